@@ -1,0 +1,1 @@
+"""Does a bat species classifier use the rhythm of echolocation calls?"""

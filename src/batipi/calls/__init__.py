@@ -1,0 +1,1 @@
+"""Finding calls, and reading, writing and reviewing their labels."""

@@ -1,0 +1,39 @@
+"""The `batipi` command. Heavy imports stay inside commands, so that help is instant."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from batipi.errors import InputError
+
+
+class PackageGroup(click.Group):
+    """The commands of a package: the module `x` holds the command `x`."""
+
+    def __init__(self, *args: Any, package: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.package = package
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        folders = import_module(self.package).__path__
+        return sorted(module.name for module in pkgutil.iter_modules(folders))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{self.package}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=PackageGroup, package="batipi.cli.commands")
+@click.version_option(package_name="batipi")
+def main() -> None:
+    """Test whether a bat species classifier uses the rhythm of echolocation calls."""

@@ -1,0 +1,1 @@
+"""Commands that people run. Each module holds the command of its own name."""

@@ -1,0 +1,10 @@
+"""`batipi stage`: the steps of the pipeline."""
+
+import click
+
+from batipi.cli import PackageGroup
+
+
+@click.group(cls=PackageGroup, package="batipi.cli.stages")
+def stage() -> None:
+    """Run one step of the pipeline. `dvc repro` does this for you."""

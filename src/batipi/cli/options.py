@@ -1,0 +1,31 @@
+"""What the commands that also work outside a study have in common."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from batipi.cli import paths
+
+if TYPE_CHECKING:
+    from batipi.params import Params
+
+time_expansion_option = click.option(
+    "--time-expansion",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="N",
+    help="The factor of files that do not state their own.",
+)
+channel_option = click.option(
+    "--channel",
+    type=click.IntRange(min=1),
+    help="The channel to read, counted from 1.  [default: the one that holds the calls]",
+)
+
+
+def params_or_defaults() -> "Params":
+    """The parameters of the study in the working folder, else the defaults."""
+    from batipi.params import load_params
+
+    # Other DVC projects have a params.yaml too.
+    in_study = paths.PARAMS.exists() and paths.ANNOTATIONS.is_dir()
+    return load_params(paths.PARAMS) if in_study else load_params()

@@ -1,0 +1,1 @@
+"""Classifiers: those that a study trains, and the pretrained baselines."""

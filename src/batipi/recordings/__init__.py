@@ -1,0 +1,1 @@
+"""Audio files, their metadata, and the sources that a study draws them from."""

@@ -1,0 +1,1 @@
+"""Scores, statistics, figures and the report, all derived from predictions."""

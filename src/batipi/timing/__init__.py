@@ -1,0 +1,1 @@
+"""Conditions: plan a segment's new timeline, then render it."""

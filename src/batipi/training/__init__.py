@@ -1,0 +1,1 @@
+"""Splits, the fit loop, and the experiments built from them."""

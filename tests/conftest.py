@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from batipi.params import load_params
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder that holds `recordings/` and `bat/`, which may not be redistributed."""
+    folder = os.environ.get("BATIPI_REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("BATIPI_REFERENCE_DATA does not name a folder of real recordings")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def params():
+    return load_params()
