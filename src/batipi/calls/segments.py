@@ -1,0 +1,130 @@
+"""Cutting a recording's segments, by a person's labels or by the detector's."""
+
+import base64
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batipi.calls import flags
+from batipi.calls.detection import scan_audio
+from batipi.calls.extent import measure_calls
+from batipi.calls.labels import Labels
+from batipi.calls.sequence import FIELDS, Calls, shifted
+from batipi.calls.windows import Span, calls_within, choose_windows, merged
+from batipi.errors import InputError
+from batipi.params import DetectorParams, SegmentParams
+from batipi.recordings.audio import AudioFile
+
+BLOCK = 5.0  # seconds of a recording that are looked at together
+CONTEXT = 0.25  # seconds on each side of a block, for its calls' echoes and the noise floor
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: float  # in the recording
+    samples: NDArray[np.float32]
+    calls: Calls  # timed from `start`
+    flags: list[str]
+
+
+def segment_id(file: str, index: int) -> str:
+    """A name that is safe on any file system. Its digest tells same-named recordings apart."""
+    file = unicodedata.normalize("NFC", file)
+    letters = unicodedata.normalize("NFKD", PurePosixPath(file).stem).encode("ascii", "ignore")
+    stem = "_".join(re.findall("[A-Za-z0-9]+", letters.decode()))[:32].rstrip("_")
+    digest = base64.b32encode(hashlib.sha256(file.encode()).digest()).decode()[:10].lower()
+    return f"{stem or 'recording'}-{digest}-{index}"
+
+
+def recording_audio(recording: Mapping[str, Any]) -> AudioFile:
+    """The audio that a row of the `Recordings` table describes."""
+    known = {key: recording[key] for key in ("rate", "frames", "time_expansion", "channel")}
+    return AudioFile(Path(recording["path"]), **known)
+
+
+def cut_segments(
+    audio: AudioFile, labels: Labels | None, params: SegmentParams, detector: DetectorParams
+) -> Iterator[Segment]:
+    """A recording's segments in order of time. Raises `InputError`, saying why, if it has none."""
+    if labels is None:
+        calls, spans = scan_audio(audio, detector), [(0, audio.frames)]
+    else:
+        calls, spans = labels.calls, _checked_spans(labels, audio)
+    windows = []
+    if len(calls) >= params.min_calls:
+        calls, suspect = _inspected(audio, calls, measure=labels is not None)
+        windows = choose_windows(
+            calls,
+            suspect,
+            spans,
+            audio.rate,
+            length=round(params.duration * audio.rate),
+            min_calls=params.min_calls,
+            count=params.per_recording,
+        )
+    if not windows:
+        raise InputError(_too_few_calls(len(calls), labels, params))
+    for window in windows:
+        samples, inside = audio.read(*window), calls_within(calls, window, audio.rate)
+        raised = flags.segment_flags(samples, audio.rate, inside)
+        yield Segment(window[0] / audio.rate, samples, inside, raised)
+
+
+def reviewed_spans(labels: Labels, audio: AudioFile) -> list[Span]:
+    """The frames that labels vouch for: their `segment` labels, or else the whole recording."""
+    frames = np.rint(np.multiply(labels.segments or [(0, audio.duration)], audio.rate))
+    return merged((int(start), int(stop)) for start, stop in frames.clip(0, audio.frames))
+
+
+def _checked_spans(labels: Labels, audio: AudioFile) -> list[Span]:
+    if labels.skip:
+        raise InputError("Its labels say `skip`.")
+    last = labels.calls["onset"].max(initial=0) * audio.time_expansion
+    if last > (end := audio.duration * audio.time_expansion):
+        raise InputError(
+            f"A call is labelled at {last:g} s, but the file ends at {end:g} s. "
+            "Labels must use the clock of the file, as an audio editor shows it."
+        )
+    return reviewed_spans(labels, audio)
+
+
+def _inspected(audio: AudioFile, calls: Calls, *, measure: bool) -> tuple[Calls, flags.Mask]:
+    """The calls with every field filled, and which of them a clean sequence would not hold."""
+    filled, suspect = [], []
+    for block in np.split(calls, np.flatnonzero(np.diff(calls["onset"] // BLOCK)) + 1):
+        start = max(0, int((block["onset"][0] - CONTEXT) * audio.rate))
+        stop = min(audio.frames, int((block["onset"][-1] + CONTEXT) * audio.rate))
+        samples, local = audio.read(start, stop), shifted(block, -start / audio.rate)
+        if measure:
+            local = measure_calls(samples, audio.rate, local)
+            block = _completed(block, shifted(local, start / audio.rate))
+        filled.append(block)
+        clipped = flags.clipped_calls(samples, audio.rate, local)
+        suspect.append(clipped | flags.second_bat_calls(local) | flags.social_calls(local))
+    return np.concatenate(filled), np.concatenate(suspect)
+
+
+def _completed(labelled: Calls, measured: Calls) -> Calls:
+    """What was labelled stays exact: moving it to a block's clock and back would round it."""
+    for name in FIELDS:
+        measured[name] = np.where(np.isnan(labelled[name]), measured[name], labelled[name])
+    return measured
+
+
+def _too_few_calls(found: int, labels: Labels | None, params: SegmentParams) -> str:
+    calls = f"{found or 'no'} call{'' if found == 1 else 's'}"
+    need = f"a segment needs {params.min_calls} (segments.min_calls) within {params.duration:g} s"
+    if labels is None:
+        return (
+            f"The detector found {calls}; {need}. "
+            "If it missed some, label them or lower detector.threshold."
+        )
+    where = ", inside a `segment` label" if labels.segments else ""
+    return f"Its labels hold {calls}; {need}{where}."

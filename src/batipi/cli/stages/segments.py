@@ -1,0 +1,144 @@
+"""`batipi stage segments`: cut each recording's segments and list their calls."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from batipi.cli import paths
+from batipi.errors import InputError
+
+if TYPE_CHECKING:
+    from batipi.calls.sequence import Calls
+    from batipi.params import DetectorParams, SegmentParams
+
+Row = dict[str, Any]
+
+PARALLEL_FROM = 300  # seconds of audio; less is done before the workers have started
+LISTED = 10  # lines of any one list that are printed
+
+
+@click.command()
+def segments() -> None:
+    """Choose each recording's segments, by a person's labels or else by the detector's."""
+    import numpy as np
+    from joblib import Parallel, delayed
+    from tqdm import tqdm
+
+    from batipi import tables
+    from batipi.calls.labels import find_labels
+    from batipi.calls.sequence import make_calls
+    from batipi.calls.table import calls_table
+    from batipi.params import load_params
+
+    params = load_params(paths.PARAMS)
+    recordings = tables.read_table(tables.Recordings, paths.RECORDINGS / "recordings.csv")
+    unread = tables.read_table(tables.Exclusions, paths.RECORDINGS / "excluded.csv")
+    by_people = {
+        file: find_labels(paths.ANNOTATIONS, file) for file in [*recordings.file, *unread.file]
+    }
+    _tell_unused(by_people.values())
+
+    shutil.rmtree(paths.SEGMENTS, ignore_errors=True)
+    (paths.SEGMENTS / "audio").mkdir(parents=True)
+    todo: list[Any] = recordings.to_dict("records")
+    jobs = -1 if (recordings.frames / recordings.rate).sum() > PARALLEL_FROM else 1
+    outcomes = Parallel(jobs, return_as="generator")(
+        delayed(_cut)(row, by_people[row["file"]], params.segments, params.detector, Path.cwd())
+        for row in todo
+    )
+    rows, calls, excluded = [], [make_calls([])], []
+    for row, outcome in zip(todo, tqdm(outcomes, "Segments", len(todo), disable=None), strict=True):
+        if isinstance(outcome, str):
+            excluded.append({"file": row["file"], "species": row["species"], "reason": outcome})
+        else:
+            rows.extend(segment for segment, _ in outcome)
+            calls.extend(inside for _, inside in outcome)
+
+    table = tables.make_table(tables.Segments, rows)
+    names, origins = (
+        np.repeat(table[name].to_numpy(), table.calls) for name in ("segment", "origin")
+    )
+    for name, schema, content in [
+        ("segments", tables.Segments, table),
+        ("calls", tables.SegmentCalls, calls_table(names, np.concatenate(calls), origins)),
+        ("excluded", tables.Exclusions, tables.make_table(tables.Exclusions, excluded)),
+    ]:
+        tables.write_table(content, schema, paths.SEGMENTS / f"{name}.csv")
+    click.echo(
+        f"{len(table)} segments from {table.file.nunique()} of {len(todo)} recordings, "
+        f"{table['flags'].count()} of them flagged."
+    )
+    _tell(
+        f"Set aside, and listed in {paths.SEGMENTS / 'excluded.csv'}:",
+        [f"{row['file']}: {row['reason']}" for row in excluded],
+    )
+
+
+def _cut(
+    recording: Row,
+    by_person: Path | None,
+    params: SegmentParams,
+    detector: DetectorParams,
+    root: Path,
+) -> list[tuple[Row, Calls]] | str:
+    """Write one recording's segments and return their rows and calls, or else why there are none."""
+    from contextlib import chdir
+
+    from batipi.calls.labels import read_labels
+    from batipi.calls.segments import cut_segments, recording_audio, segment_id
+    from batipi.recordings.audio import write_wav
+
+    origin, label_file = "detector", None
+    if by_person:
+        origin, label_file = "person", by_person
+    elif isinstance(recording["labels"], str):
+        origin, label_file = "simulator", Path(recording["labels"])
+
+    audio = recording_audio(recording)
+    found: list[tuple[Row, Calls]] = []
+    with chdir(root):  # a worker may be left over from a study in another folder
+        try:
+            labels = read_labels(label_file, audio.time_expansion) if label_file else None
+            for index, segment in enumerate(cut_segments(audio, labels, params, detector)):
+                name = segment_id(recording["file"], index)
+                write_wav(paths.segment_audio(paths.SEGMENTS, name), segment.samples, audio.rate)
+                row = {key: recording[key] for key in ("file", "species", "group", "rate")} | {
+                    "segment": name,
+                    "start": segment.start,
+                    "duration": len(segment.samples) / audio.rate,
+                    "calls": len(segment.calls),
+                    "origin": origin,
+                    "confidence": segment.calls["confidence"].mean(),
+                    "flags": " ".join(segment.flags) or None,
+                }
+                found.append((row, segment.calls))
+        except InputError as error:
+            for row, _ in found:
+                paths.segment_audio(paths.SEGMENTS, row["segment"]).unlink()
+            named = label_file is None or label_file.name in str(error)
+            return str(error) if named else f"{error} See {Path(label_file or '').as_posix()}."
+    return found
+
+
+def _tell_unused(used: Iterable[Path | None]) -> None:
+    present = {
+        path
+        for path in paths.ANNOTATIONS.rglob("[!.]*")
+        if path.suffix.lower() in (".txt", ".json") and path.is_file()
+    }
+    _tell(
+        "Not used, because no recording takes its labels from these files. "
+        f"The labels of a/b.wav belong in {paths.ANNOTATIONS / 'a' / 'b.txt'}.",
+        sorted(map(str, present.difference(used))),
+    )
+
+
+def _tell(heading: str, lines: list[str]) -> None:
+    if lines:
+        more = [f"and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
+        click.echo("\n  ".join([heading, *lines[:LISTED], *more]), err=True)
