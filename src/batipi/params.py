@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +15,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 from ruamel.yaml import YAML, YAMLError
@@ -24,6 +25,8 @@ from batipi.errors import InputError
 DEFAULTS = Path(__file__).parent / "presets" / "demo.yaml"
 
 T = TypeVar("T")
+Features = TypeVar("Features")
+Network = TypeVar("Network")
 
 
 def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -69,6 +72,28 @@ class ChirosetParams(Section):
     species: dict[str, PositiveInt]
 
 
+class SimulatedSpecies(Section):
+    name: str = Field(pattern=r"^[A-Z][a-z]+ [a-z]+$")
+    contour_khz: dict[NonNegativeFloat, PositiveFloat] = Field(min_length=2)  # by share of the call
+    duration_ms: PositiveFloat
+    loudest: Fraction = 0.6  # where in the call
+    harmonics: list[NonNegativeFloat] = [1.0, 0.1]  # amplitudes, the fundamental first
+    ipi_ms: float = Field(ge=5)
+    rhythm: list[PositiveFloat] = Field(default=[1.0], min_length=1)  # relative intervals, repeated
+    skips: float = Field(default=0.1, ge=0, lt=1)  # the chance of a wingbeat with no call
+    hum_khz: PositiveFloat | None = None  # a band of noise that gives the species away
+
+
+class SimulatorParams(Section):
+    seed: int
+    recordings: PositiveInt
+    duration: PositiveFloat
+    rates: list[PositiveInt] = Field(min_length=1)
+    snr_db: Range
+    variation: float = Field(ge=0, le=3)
+    species: list[SimulatedSpecies] = Field(min_length=1)
+
+
 class DetectorParams(Section):
     threshold: Fraction
     min_hz: PositiveFloat
@@ -93,6 +118,70 @@ class Condition(Section):
     content: Literal["real", "pulse", "removed"] = "real"
     mask_hz: Range | None = None
     crossfade: NonNegativeFloat = 0.0
+
+
+class TrainingParams(Section):
+    learning_rate: Distinct[PositiveFloat] = Field(min_length=1)
+    weight_decay: Distinct[NonNegativeFloat] = Field(min_length=1)
+    schedule: Literal["constant", "one_cycle"]
+    batch_size: PositiveInt
+    accumulation: PositiveInt
+    epochs: PositiveInt
+    patience: PositiveInt | None  # None trains for all epochs and keeps the last
+
+    @field_validator("learning_rate", "weight_decay", mode="before")
+    @classmethod
+    def one_value_is_a_grid_of_one(cls, value: Any) -> Any:
+        return value if isinstance(value, list | tuple) else [value]
+
+
+class SpectrogramFeatures(Section):
+    rate: PositiveInt
+    n_fft: PositiveInt
+    hop: PositiveInt
+    power: PositiveFloat
+    z_score: Literal["whole", "per_bin"]
+    height: int = Field(ge=32)
+    width: int = Field(ge=64)
+
+
+class EfficientnetNetwork(Section):
+    pretrained: bool
+
+
+class MelFeatures(Section):
+    window: int = Field(gt=0, le=1024)
+
+
+class PasstNetwork(Section):
+    pretrained: bool
+    frequency_mask: int = Field(ge=0, le=128)
+    time_mask: int = Field(ge=0, le=2000)
+
+
+class FullPasstNetwork(PasstNetwork):
+    weights: str
+
+
+class TinyPasstNetwork(PasstNetwork):
+    stride: tuple[Annotated[int, Field(ge=10, le=64)], Annotated[int, Field(ge=10, le=64)]]
+    patchout: float = Field(ge=0, lt=1)  # the share of time steps left out in training
+
+
+class ModelParams(Section, Generic[Features, Network]):
+    features: Features
+    network: Network
+    training: TrainingParams
+
+
+class Models(Section):
+    efficientnet: ModelParams[SpectrogramFeatures, EfficientnetNetwork]
+    passt: ModelParams[MelFeatures, FullPasstNetwork]
+    passt_tiny: ModelParams[MelFeatures, TinyPasstNetwork]
+
+    def __getitem__(self, name: str) -> ModelParams[Any, Any]:
+        model: ModelParams[Any, Any] = getattr(self, name)
+        return model
 
 
 class StudyParams(Section):
@@ -126,10 +215,12 @@ class Params(Section):
     seed: NonNegativeInt
     study: StudyParams
     data: DataParams
+    simulator: SimulatorParams
     chiroset: ChirosetParams
     detector: DetectorParams
     segments: SegmentParams
     conditions: dict[Name, Condition]
+    models: Models
     baselines: BaselineParams
     summary: SummaryParams
 
@@ -143,6 +234,12 @@ class Params(Section):
                 )
         if "natural" not in self.study.conditions:
             raise ValueError("study.conditions must list natural, which experiment 2 tests on")
+        return self
+
+    @model_validator(mode="after")
+    def segments_fit_the_transformers(self) -> Self:
+        if self.segments.duration > 2 and {"passt", "passt_tiny"} & set(self.study.models):
+            raise ValueError("segments.duration is over 2 s, the longest that PaSST can take")
         return self
 
 

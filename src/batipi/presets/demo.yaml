@@ -42,6 +42,46 @@ conditions:
   timing_only: {content: pulse}
   background_only: {content: removed}
 
+# Each model's grid is every learning_rate with every weight_decay.
+models:
+  efficientnet:
+    features: {rate: 250000, n_fft: 2048, hop: 256, power: 0.2, z_score: whole, height: 128, width: 1024}
+    network: {pretrained: true}
+    training:
+      learning_rate: [0.001]
+      weight_decay: [0.0001]
+      schedule: one_cycle
+      batch_size: 4
+      accumulation: 1
+      epochs: 4
+      patience: null  # a number stops early, on validation macro F1
+  passt:
+    features: {window: 800}
+    network:
+      pretrained: true
+      weights: https://github.com/kkoutini/PaSST/releases/download/v0.0.5/passt-s-f128-20sec-p16-s10-ap.474-swa.pt
+      frequency_mask: 48
+      time_mask: 192
+    training:
+      learning_rate: [0.00002]
+      weight_decay: [0.0001]
+      schedule: constant
+      batch_size: 1
+      accumulation: 32
+      epochs: 50
+      patience: 5
+  passt_tiny:
+    features: {window: 800}
+    network: {pretrained: true, stride: [16, 32], patchout: 0.6, frequency_mask: 0, time_mask: 0}
+    training:
+      learning_rate: [0.0001]
+      weight_decay: [0.0001]
+      schedule: one_cycle
+      batch_size: 4
+      accumulation: 1
+      epochs: 6
+      patience: null
+
 baselines:
   batdetect2:
     threshold: 0.3
@@ -51,6 +91,36 @@ baselines:
 summary:
   alpha: 0.05
   resamples: 9999
+
+simulator:
+  seed: 0
+  recordings: 10  # of each species
+  duration: 2.0
+  rates: [256000, 384000]
+  snr_db: [20, 40]  # of a recording's loudest call
+  variation: 1.0  # how much individuals differ
+  species:  # contour_khz is the frequency at each share of the call's duration
+    - name: Pipistrellus pipistrellus
+      contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}
+      duration_ms: 5.5
+      ipi_ms: 90
+    - name: Myotis daubentonii
+      contour_khz: {0: 85, 0.3: 58, 0.7: 42, 1: 27}
+      duration_ms: 4
+      ipi_ms: 75
+      loudest: 0.55
+    - name: Nyctalus noctula
+      contour_khz: {0: 34, 0.2: 25, 0.5: 22, 1: 20}
+      duration_ms: 16
+      ipi_ms: 240
+      rhythm: [0.8, 1.2]
+      harmonics: [1.0, 0.15, 0.03]
+    - name: Rhinolophus ferrumequinum
+      contour_khz: {0: 35, 0.04: 41, 0.95: 41, 1: 34}
+      duration_ms: 46
+      ipi_ms: 95
+      skips: 0.03
+      harmonics: [0.02, 1.0]
 
 chiroset:
   record_url: https://zenodo.org/api/records/20773227
