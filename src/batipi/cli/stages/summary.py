@@ -1,0 +1,14 @@
+import click
+
+from batipi.cli import paths
+
+
+@click.command()
+def summary() -> None:
+    """Turn the predictions into scores, effects and confusion matrices."""
+    from batipi.params import load_params
+    from batipi.results.summary import write_summary
+    from batipi.tables import Predictions, read_table
+
+    params = load_params(paths.PARAMS)
+    write_summary(read_table(Predictions, paths.METRICS / "predictions.csv"), params, paths.METRICS)

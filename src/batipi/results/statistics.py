@@ -1,0 +1,155 @@
+"""Intervals and tests that treat a group of recordings, and a fit, as one piece of evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+Floats = NDArray[np.float64]
+
+POWER = 0.8
+BATCH = 1000  # resamples held in memory at once
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over segments, with the standard error and degrees of freedom of its t interval."""
+
+    value: float
+    error: float
+    freedom: float
+    segments: int
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        margin = float(stats.t.isf(alpha / 2, self.freedom)) * self.error
+        return self.value - margin, self.value + margin
+
+    def detectable(self, alpha: float) -> float:
+        """The smallest true difference that a test at `alpha` would find four times in five."""
+        tails = [alpha / 2, 1 - POWER]
+        # However well two conditions agree, an effect must change enough answers to be seen.
+        fewest_answers = stats.norm.isf(tails).sum() ** 2
+        by_spread = stats.t.isf(tails, self.freedom).sum() * self.error
+        return float(max(by_spread, fewest_answers / self.segments))
+
+
+def estimate_mean(rows: pd.DataFrame, resamples: int, rng: np.random.Generator) -> Estimate:
+    """The mean of `value`, in a table with a row per segment and seed.
+
+    `group` names what was sampled together, `repeat` the seed, and `fit` the training run that
+    gave the answer.
+    """
+    groups = rows.groupby("group")["value"].agg(["sum", "size"]) / rows["repeat"].nunique()
+    totals, sizes = groups.to_numpy().T
+    sampling, freedom = _sampling_variance(totals, sizes, resamples, rng)
+    training, training_freedom = _training_variance(rows)
+    variance = sampling + training
+    satterthwaite = variance**2 / (sampling**2 / freedom + training**2 / training_freedom)
+    return Estimate(rows["value"].mean(), np.sqrt(variance), satterthwaite, round(sizes.sum()))
+
+
+def _sampling_variance(
+    totals: Floats, sizes: Floats, resamples: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The variance of the mean in a bootstrap over groups, and its degrees of freedom."""
+    # Uneven groups are worth fewer even ones (Kish's effective number).
+    freedom = max(sizes.sum() ** 2 / (sizes**2).sum() - 1, 1)
+    # As if one more answer had changed each way, so that a sample in which none happened to change
+    # does not claim certainty. This is the adjustment of Bonett and Price for paired proportions.
+    variance = 2 / sizes.sum() ** 2
+    if len(totals) > 1:
+        bootstrap = stats.bootstrap(
+            (totals, sizes),
+            lambda total, size, axis: total.sum(axis) / size.sum(axis),
+            paired=True,
+            method="percentile",
+            n_resamples=resamples,
+            batch=BATCH,
+            rng=rng,
+        )
+        variance += bootstrap.standard_error**2 * (freedom + 1) / freedom
+    return variance, freedom
+
+
+def _training_variance(rows: pd.DataFrame) -> tuple[float, float]:
+    """The variance that the luck of training adds to the mean, and its degrees of freedom.
+
+    A bad fit is wrong on many groups at once, which no resampling of groups can see. It shows as
+    fits, or whole seeds, that differ by more than their groups explain.
+    """
+    residuals = (rows["value"] - rows["value"].mean()) / len(rows)
+
+    def variance_between(*keys: str) -> tuple[float, int]:
+        sums = residuals.groupby([rows[key] for key in keys]).sum()
+        return len(sums) * sums.var(), len(sums) - 1
+
+    explained, _ = variance_between("group", "repeat")
+    spreads = (variance_between("fit", "repeat"), variance_between("repeat"))
+    excesses = [(spread - explained, freedom) for spread, freedom in spreads if spread > explained]
+    return max(excesses, default=(0.0, 1))
+
+
+def paired_p(
+    rows: pd.DataFrame, estimate: Estimate, resamples: int, rng: np.random.Generator
+) -> float:
+    """The two-sided p of a paired difference: the larger of the sign-flip test's and the t test's.
+
+    Flipping the signs of whole groups is exact for the fits at hand, and the t test knows how much
+    fits vary. An effect has to pass both.
+    """
+    totals = rows.groupby("group")["value"].sum().to_numpy()
+    totals = totals[totals != 0]
+    if len(totals) < 2:
+        return 1.0
+    flips = stats.permutation_test(
+        (totals,),
+        lambda flipped, axis: abs(flipped.sum(axis)),
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=resamples,
+        batch=BATCH,
+        rng=rng,
+    )
+    t_test = 2 * stats.t.sf(abs(estimate.value) / estimate.error, estimate.freedom)
+    return float(max(flips.pvalue, t_test))
+
+
+def chance_accuracy(rows: pd.DataFrame) -> float:
+    """The accuracy expected of these same answers if each fit's labels were shuffled."""
+    truth, answers = (rows.groupby(["fit", column]).size() for column in ("species", "predicted"))
+    pairs = truth * answers.rename_axis(truth.index.names)
+    return float((pairs.groupby(level="fit").sum() / rows.groupby("fit").size()).sum() / len(rows))
+
+
+def permuted_labels_p(rows: pd.DataFrame, resamples: int, rng: np.random.Generator) -> float:
+    """The one-sided p of answers that match `species` better than permuted labels do.
+
+    The segments of one species in one group are a block: it has one vote and moves as a whole.
+    Labels move only among the blocks of one `fit`, none of which that fit was trained on.
+    """
+    species = sorted(rows["species"].unique())
+    observed, null = 0.0, np.zeros(resamples)
+    for _, fit in rows.groupby("fit"):
+        votes = pd.crosstab([fit["group"], fit["species"]], fit["predicted"], normalize="index")
+        shares = votes.reindex(columns=species, fill_value=0).to_numpy()
+        labels = np.searchsorted(species, votes.index.get_level_values("species"))
+        blocks = np.arange(len(labels))
+        expected = shares[:, labels].mean(axis=1).sum()
+        observed += shares[blocks, labels].sum() - expected
+        permuted = rng.permuted(np.tile(labels.astype(np.int16), (resamples, 1)), axis=1)
+        null += shares[blocks, permuted].sum(axis=1) - expected
+    if rows["fit"].nunique() > 1:
+        # Two groups that resemble each other by luck are each in the other's training set, so
+        # cross-validation counts that luck twice. Permuting without refitting counts it once.
+        null *= np.sqrt(2)
+    return float((1 + (null >= observed - 1e-9).sum()) / (1 + resamples))
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's adjusted p-values, which hold the chance of any false finding in a family to alpha."""
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
