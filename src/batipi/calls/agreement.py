@@ -1,0 +1,59 @@
+"""How well detected onsets agree with labelled ones."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+TOLERANCE = 0.005  # seconds
+
+Times = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+def match_onsets(labelled: Times, detected: Times) -> tuple[Indices, Indices]:
+    """Pair sorted onsets one to one within TOLERANCE: as many pairs as can be, then the closest."""
+    from scipy.optimize import linear_sum_assignment
+
+    # No pair spans a longer gap, so a night's calls are many small problems and not one huge one.
+    both = np.sort(np.concatenate([labelled, detected]))
+    cuts = both[1:][np.diff(both) > TOLERANCE]
+    pairs = []
+    for ours, theirs in zip(
+        np.split(np.arange(len(labelled)), np.searchsorted(labelled, cuts)),
+        np.split(np.arange(len(detected)), np.searchsorted(detected, cuts)),
+        strict=True,
+    ):
+        error = np.abs(labelled[ours, None] - detected[theirs])
+        rows, columns = linear_sum_assignment(np.where(error <= TOLERANCE, error, 1e6))
+        near = error[rows, columns] <= TOLERANCE
+        pairs.append([ours[rows[near]], theirs[columns[near]]])
+    first, second = np.concatenate(pairs, axis=1)
+    return first, second
+
+
+def score_onsets(recordings: Iterable[tuple[Times, Times]]) -> dict[str, float]:
+    """Counts and scores over (labelled, detected) pairs. A score with no meaning is left out."""
+    count = labels = detections = 0
+    errors: list[float] = []
+    for labelled, detected in recordings:
+        ours, theirs = match_onsets(labelled, detected)
+        errors.extend(np.abs(labelled[ours] - detected[theirs]))
+        count, labels, detections = count + 1, labels + len(labelled), detections + len(detected)
+    matched = len(errors)
+    scores: dict[str, float] = {
+        "recordings": count,
+        "labelled": labels,
+        "detected": detections,
+        "matched": matched,
+    }
+    for name, total in (
+        ("precision", detections),
+        ("recall", labels),
+        ("f1", (labels + detections) / 2),
+    ):
+        if total:
+            scores[name] = round(matched / total, 4)
+    if errors:
+        scores["median_error_ms"] = round(1000 * float(np.median(errors)), 3)
+    return scores

@@ -1,0 +1,1 @@
+"""The steps of call detection: spectrogram, ridges, tonality, echoes."""

@@ -1,0 +1,99 @@
+"""A spectrogram in units of the recording's own noise, with about one grid at every sample rate."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+FRAME_RATE = 3000  # frames overlap by half, so a window is 0.67 ms and a bin 1.5 kHz
+MAX_HZ = 215_000  # the highest call known, Cloeotis percivali's, is at 212 kHz
+BLOCK = 6  # frames that are averaged wherever 2 ms is fine enough
+BATCH = 256  # frames per transform, few enough to stay in the processor's cache
+
+
+def hop_length(rate: int) -> int:
+    return int(scipy.fft.next_fast_len(max(round(rate / FRAME_RATE), 1)))
+
+
+@dataclass(frozen=True)
+class Spectrogram:
+    """Arrays are time by frequency. Frame `t` is centred on sample `t * hop`."""
+
+    samples: Floats
+    rate: int
+    hop: int
+    first_bin: int
+    noise: Floats  # the steady background's power in each bin
+    power: Floats  # over the noise
+    blocks: Floats  # `power`, averaged over BLOCK frames
+    before: Floats  # for each block, what was already sounding: never less than the noise
+
+    @classmethod
+    def of(cls, samples: Floats, rate: int, min_hz: float) -> Self:
+        hop = hop_length(rate)
+        bin_hz = rate / (2 * hop)
+        last_bin = min(int(MAX_HZ / bin_hz), hop)
+        first_bin = min(round(min_hz / bin_hz), last_bin - 1)
+        power = _power(samples, hop, slice(first_bin, last_bin))
+        blocks = power.reshape(-1, BLOCK, power.shape[1]).sum(axis=1) / BLOCK
+        noise = _noise(blocks)
+        power /= noise
+        blocks /= noise
+        return cls(samples, rate, hop, first_bin, noise, power, blocks, _before(blocks))
+
+    @property
+    def step(self) -> float:
+        """Seconds from one frame to the next."""
+        return self.hop / self.rate
+
+    def hz(self, column: float) -> float:
+        return (self.first_bin + column) * self.rate / (2 * self.hop)
+
+    def column(self, hz: float) -> int:
+        nearest = round(hz * 2 * self.hop / self.rate) - self.first_bin
+        return min(max(nearest, 0), len(self.noise) - 1)
+
+
+def _power(samples: Floats, hop: int, bins: slice) -> Floats:
+    """Whole blocks of frames. Those that would reach past either end of the audio are silent."""
+    count = -(-(len(samples) + 1) // (hop * BLOCK)) * BLOCK
+    power = np.zeros((count, bins.stop - bins.start), np.float32)
+    if len(samples) < 2 * hop:
+        return power
+    frames = sliding_window_view(samples, 2 * hop)[::hop]
+    window = np.hanning(2 * hop + 1)[:-1].astype(np.float32)
+    for start in range(0, len(frames), BATCH):
+        spectra = scipy.fft.rfft(frames[start : start + BATCH] * window)
+        rows = power[start + 1 : start + 1 + len(spectra)]
+        np.square(np.abs(spectra[:, bins], out=rows), out=rows)
+    return power
+
+
+def _noise(blocks: Floats) -> Floats:
+    """The mean power of each bin's background, from the quietest tenth of the time.
+
+    A median would be the calls themselves for a horseshoe bat, which is rarely silent.
+    """
+    sounding = blocks[blocks.any(axis=1)]  # dropouts and padding say nothing about the noise
+    if len(sounding) < len(blocks) / 4:  # the background itself is digital silence
+        sounding = blocks
+    some = np.sort(sounding[:: 1 + len(sounding) // 600].T.copy())
+    noise = some[:, some.shape[1] // 10] / 0.51  # that quantile of Gaussian noise, over its mean
+    # In a band that a filter has emptied, mere leakage from a loud call would look loud.
+    least = max(np.median(noise[:48]) / 4, blocks.max() * 1e-8, 1e-20)
+    return np.maximum(noise, np.float32(least))
+
+
+def _before(blocks: Floats) -> Floats:
+    """The median of the five blocks before each, which one earlier call in a buzz cannot raise."""
+    padded = np.concatenate([np.ones((5, blocks.shape[1]), np.float32), blocks[:-1]])
+    low, high = np.minimum(padded[:-1], padded[1:]), np.maximum(padded[:-1], padded[1:])
+    # Of the first four, only the middle two can be the median.
+    a, b = np.maximum(low[:-3], low[2:-1]), np.minimum(high[:-3], high[2:-1])
+    median = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), padded[4:]))
+    return np.maximum(median, 1, out=median)
