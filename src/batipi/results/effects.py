@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from batipi.params import Condition, SummaryParams
 from batipi.results import statistics
