@@ -1,0 +1,1 @@
+"""Label formats. Each module turns one kind of file into marks."""

@@ -1,0 +1,53 @@
+"""Raven's selection tables. A selection is a call unless its annotation says otherwise."""
+
+import csv
+import math
+
+from batipi.calls.formats.marks import Mark, check_count, checked, kind_of, number
+from batipi.errors import InputError
+
+BEGIN, END = "begin time (s)", "end time (s)"
+BAND = ("low freq (hz)", "high freq (hz)")
+
+
+def recognises(text: str) -> bool:
+    return BEGIN in text[:10_000].lower()
+
+
+def parse(text: str) -> list[Mark]:
+    lines = text.splitlines()
+    check_count(len(lines) // 2)
+    rows = enumerate(csv.reader(lines, delimiter="\t"), 1)
+    header = next(row for _, row in rows if BEGIN in "".join(row).lower())
+    columns = [name.strip().lower() for name in header]
+    if BEGIN not in columns or END not in columns:
+        raise InputError("a Raven table needs Begin Time (s) and End Time (s), separated by tabs.")
+
+    selections: dict[tuple[str, float, float], Mark] = {}
+    sounds = set()
+    for index, row in rows:
+        cells = {name: cell.strip() for name, cell in zip(columns, row, strict=False)}
+        if not any(cells.values()):
+            continue
+        mark = _selection(cells, f"line {index}")
+        # A selection has a row per view, and the waveform's has no true frequencies.
+        key = (cells.get("selection", ""), mark.start, mark.end)
+        if not cells.get("view", "").lower().startswith("waveform"):
+            selections[key] = mark
+        selections.setdefault(key, Mark(mark.kind, mark.start, mark.end))
+        sounds.add(cells.get("begin path") or cells.get("begin file"))
+    if len(sounds) > 1:
+        raise InputError("the table spans several sound files. Save one table for each.")
+    return list(selections.values())
+
+
+def _selection(cells: dict[str, str], place: str) -> Mark:
+    def value(column: str) -> float:
+        return number(cells.get(column, ""), f"{place}, column {column}")
+
+    start, end = value(BEGIN), value(END)
+    if cells.get("file offset (s)"):  # the other times count from the first of a series of files
+        start, end = value("file offset (s)"), value("file offset (s)") + (end - start)
+    low, high = (value(column) if cells.get(column) else math.nan for column in BAND)
+    kind = kind_of(cells.get("annotation", "")) or "call"
+    return checked(Mark(kind, start, end, low, high), place)

@@ -1,0 +1,132 @@
+"""A recording's label file. Files use the clock of their audio; `Labels` are in real time."""
+
+import csv
+import json
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from batipi.calls.formats import audacity, raven
+from batipi.calls.formats.marks import Mark
+from batipi.calls.formats.pairing import calls_from_marks
+from batipi.calls.sequence import Calls
+from batipi.errors import InputError
+from batipi.files import atomic_path
+from batipi.recordings.text import read_text
+
+OWN_ENDINGS = (".txt", ".TXT")
+OTHER_ENDINGS = (".labels.json", ".json", ".Table.1.selections.txt", ".selections.txt")
+
+
+@dataclass
+class Labels:
+    calls: Calls  # an onset that has no interval has NaN for its protected times
+    segments: list[tuple[float, float]] = field(default_factory=list)  # the reviewed spans
+    skip: bool = False
+
+
+def read_labels(path: Path, time_expansion: float = 1) -> Labels:
+    """The labels in a file of any supported format, which is told by its content."""
+    text = read_text(path)
+    try:
+        if text.lstrip().startswith(("{", "[")):
+            marks = _parse_json(text)
+        else:
+            marks = raven.parse(text) if raven.recognises(text) else audacity.parse(text)
+        return labels_from_marks(marks, time_expansion)
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path.as_posix()}: {error}") from error
+
+
+def write_labels(path: Path, labels: Labels, time_expansion: float = 1) -> None:
+    with atomic_path(path) as draft:
+        draft.write_bytes(audacity.render(marks_from_labels(labels, time_expansion)).encode())
+
+
+def labels_from_marks(marks: Iterable[Mark], time_expansion: float = 1) -> Labels:
+    real = [_slowed(mark, 1 / time_expansion) for mark in marks]
+    segments = sorted({(max(m.start, 0.0), m.end) for m in real if m.kind == "segment"})
+    if any(start == end for start, end in segments):
+        raise InputError("a `segment` label is a point. Stretch it over the reviewed span.")
+    return Labels(calls_from_marks(real), segments, any(mark.kind == "skip" for mark in real))
+
+
+def marks_from_labels(labels: Labels, time_expansion: float = 1) -> list[Mark]:
+    marks = [Mark("skip", 0, 0)] if labels.skip else []
+    marks += [Mark("segment", start, end) for start, end in labels.segments]
+    fields = ["onset", "protected_start", "protected_end", "low_hz", "high_hz"]
+    for onset, start, end, low, high in labels.calls[fields].tolist():
+        marks.append(Mark("onset", onset, onset))
+        if not math.isnan(end):
+            marks.append(Mark("call", onset if math.isnan(start) else start, end, low, high))
+    return [_slowed(mark, time_expansion) for mark in marks]
+
+
+def namesakes(files: Iterable[str]) -> frozenset[str]:
+    """The recordings whose names differ from another's only in the suffix, as a.wav and a.flac."""
+    stems = {file: _stem(file).casefold() for file in files}
+    counts = Counter(stems.values())
+    return frozenset(file for file, stem in stems.items() if counts[stem] > 1)
+
+
+def label_path(folder: Path, file: str, namesakes: Collection[str] = ()) -> Path:
+    """Where the labels of a recording go: a.txt for a.wav, or a.wav.txt if it has a namesake."""
+    in_full = folder / f"{file}.txt"
+    return in_full if file in namesakes or in_full.is_file() else folder / f"{_stem(file)}.txt"
+
+
+def find_labels(folder: Path, file: str, namesakes: Collection[str] = ()) -> Path | None:
+    """A recording's label file. A plain .txt, which a review writes, supersedes other formats."""
+    for endings in (OWN_ENDINGS, OTHER_ENDINGS):
+        found = [
+            path
+            for name in (file, _stem(file))
+            for ending in endings
+            if (path := folder / f"{name}{ending}").is_file()
+        ]
+        if not found:
+            continue
+        if endings is OTHER_ENDINGS and len(found) > 1:
+            raise InputError(
+                f"{found[0].as_posix()} and {found[1].name} both label {file}. Keep one of them."
+            )
+        name = PurePosixPath(file).name
+        if file in namesakes and not found[0].name.startswith(name):
+            raise InputError(
+                f"{found[0].as_posix()} could belong to several recordings that differ only in"
+                f" their suffix. Start its name with that of its recording, as in {name}.txt."
+            )
+        return found[0]
+    return None
+
+
+def _stem(file: str) -> str:
+    return str(PurePosixPath(file).with_suffix(""))
+
+
+def _slowed(mark: Mark, factor: float) -> Mark:
+    kind, start, end, low, high = mark
+    return Mark(kind, start * factor, end * factor, low / factor, high / factor)
+
+
+def _parse_json(text: str) -> list[Mark]:
+    from pydantic import ValidationError
+
+    from batipi.calls.formats import batdetect2, paper
+
+    try:
+        document = json.loads(text)
+        if isinstance(document, dict) and "onset_times_sec" in document:
+            return paper.parse(document)
+        if isinstance(document, dict) and "annotation" in document:
+            return batdetect2.parse(document)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON ({error}).") from error
+    raise InputError(
+        "it is not the labels of one recording, from BatDetect2's annotation tool or the paper's."
+    )
