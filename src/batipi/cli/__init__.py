@@ -1,5 +1,6 @@
 """The `batipi` command. Heavy imports stay inside commands, so that help is instant."""
 
+import logging
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -37,3 +38,7 @@ class PackageGroup(click.Group):
 @click.version_option(package_name="batipi")
 def main() -> None:
     """Test whether a bat species classifier uses the rhythm of echolocation calls."""
+    log = logging.getLogger("batipi")
+    log.setLevel(logging.INFO)
+    log.handlers = [logging.StreamHandler()]
+    log.propagate = False

@@ -26,6 +26,4 @@ def params_or_defaults() -> "Params":
     """The parameters of the study in the working folder, else the defaults."""
     from batipi.params import load_params
 
-    # Other DVC projects have a params.yaml too.
-    in_study = paths.PARAMS.exists() and paths.ANNOTATIONS.is_dir()
-    return load_params(paths.PARAMS) if in_study else load_params()
+    return load_params(paths.PARAMS) if paths.in_study() else load_params()

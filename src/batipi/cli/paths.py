@@ -3,6 +3,8 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+PREVIOUS_PARAMS = Path("params.previous.yaml")
+RAW = Path("data/raw")
 ANNOTATIONS = Path("data/annotations")
 CHECKED = Path("data/checked.txt")
 
@@ -14,8 +16,18 @@ FEATURES = Path("data/features")  # <model>/<condition>/<segment>.safetensors
 
 MODELS = Path("models")  # <experiment>/<model>/<condition>/<fit>/, final/<model>/
 METRICS = Path("metrics")  # <experiment>/<model>/<condition>/: predictions.csv, grid.csv
+FITS = Path(".cache/fits")  # finished fits, from which an interrupted stage resumes
+
+
+def in_study() -> bool:
+    """Whether the working folder is a study. Other DVC projects have a params.yaml too."""
+    return PARAMS.exists() and ANNOTATIONS.is_dir()
 
 
 def segment_audio(folder: Path, segment: str) -> Path:
     """A segment's WAV file, under `SEGMENTS` or under one condition's folder."""
     return folder / "audio" / f"{segment}.wav"
+
+
+def fold_checkpoint(experiment: str, model: str, condition: str, repeat: int, fold: int) -> Path:
+    return MODELS / experiment / model / condition / f"repeat{repeat}-fold{fold}"

@@ -1,0 +1,27 @@
+"""Stage `preflight`: stop on a mistake before anything slow begins."""
+
+import click
+
+from batipi.cli import paths
+
+
+@click.command()
+def preflight() -> None:
+    """Validate params.yaml, and make sure of the folders and weights that it names."""
+    from batipi.errors import InputError
+    from batipi.models.weights import fetch_weights
+    from batipi.params import load_params
+
+    params = load_params(paths.PARAMS)
+    # Git keeps no empty folder, and DVC refuses a dependency that is missing.
+    for folder in (paths.RAW, paths.ANNOTATIONS, paths.METRICS / "pretrained"):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not params.data.path.is_dir():
+        raise InputError(f"data.path is {params.data.path}, which is not a folder.")
+
+    passt = params.models.passt.network
+    if "passt" in params.study.models and passt.pretrained:
+        fetch_weights(passt.weights, "models.passt.network.weights")
+    if "bat" in params.study.baselines:
+        fetch_weights(params.baselines.bat.weights, "baselines.bat.weights")
+    paths.CHECKED.write_bytes(b"params.yaml is valid.\n")

@@ -1,0 +1,66 @@
+"""hear21passt's network with a faster forward pass that gives the same result."""
+
+import torch
+from hear21passt.models.passt import Block, PaSST
+from torch.nn.functional import scaled_dot_product_attention
+from torchaudio.functional import mask_along_axis_iid
+
+from batipi.params import PasstNetwork
+
+MEL_SHAPE = (128, 2000)
+MASK_FILL = 0.9  # what hear21passt's fill of 0 becomes when it rescales the log mel
+SUMMARY_TOKENS = 2  # the class token and the distillation token
+
+
+class FastPaSST(PaSST):
+    def __init__(
+        self,
+        classes: int,
+        params: PasstNetwork,
+        *,
+        width: int,
+        stride: tuple[int, int],
+        patchout: float = 0,
+    ) -> None:
+        super().__init__(
+            img_size=MEL_SHAPE,
+            stride=stride,
+            num_classes=classes,
+            embed_dim=width,
+            num_heads=width // 64,
+            distilled=True,
+        )
+        self.masks = (params.frequency_mask, params.time_mask)
+        self.patchout = patchout
+
+    def forward(self, mel: torch.Tensor) -> torch.Tensor:
+        patches = self.patch_embed.proj(self.masked(mel[:, None]))
+        steps = patches.shape[-1]
+        patches = patches + self.time_new_pos_embed[..., :steps] + self.freq_new_pos_embed
+        if self.training and self.patchout:
+            kept = torch.randperm(steps)[int(steps * self.patchout) :]
+            patches = patches[..., kept]
+        summary = torch.cat([self.cls_token, self.dist_token], dim=1) + self.new_pos_embed
+        tokens = torch.cat([summary.expand(len(mel), -1, -1), patches.flatten(2).mT], dim=1)
+        for block in self.blocks[:-1]:
+            tokens = _apply(block, tokens, queries=tokens.shape[1])
+        # Only the summary tokens reach the head, so the last block need not update the others.
+        summary = _apply(self.blocks[-1], tokens, queries=SUMMARY_TOKENS)
+        logits: torch.Tensor = self.head(self.norm(summary).mean(dim=1))
+        return logits
+
+    def masked(self, mel: torch.Tensor) -> torch.Tensor:
+        """In training, hide one band of frequencies and one stretch of time in each clip."""
+        if self.training:
+            for axis, longest in enumerate(self.masks, start=2):
+                mel = mask_along_axis_iid(mel, longest, MASK_FILL, axis)
+        return mel
+
+
+def _apply(block: Block, tokens: torch.Tensor, queries: int) -> torch.Tensor:
+    """One transformer block's output for the first `queries` tokens."""
+    projected = block.attn.qkv(block.norm1(tokens)).unflatten(-1, (3, block.attn.num_heads, -1))
+    query, key, value = projected.permute(2, 0, 3, 1, 4)
+    attended = scaled_dot_product_attention(query[:, :, :queries], key, value)
+    tokens = tokens[:, :queries] + block.attn.proj(attended.transpose(1, 2).flatten(2))
+    return tokens + block.mlp(block.norm2(tokens))

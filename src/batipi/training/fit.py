@@ -1,0 +1,138 @@
+"""The one fit loop, for every model and experiment."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+from sklearn.metrics import f1_score
+from torch import nn
+from torch.nn.functional import cross_entropy
+from tqdm import tqdm
+
+from batipi.errors import InputError
+from batipi.models.cache import FeatureCache
+from batipi.models.device import autocast, precision
+from batipi.models.inference import collate, compute_logits
+from batipi.models.registry import build_network
+from batipi.params import Section, TrainingParams
+from batipi.training.grid import Point
+
+
+@dataclass(frozen=True)
+class Fit:
+    """All that decides a fit's result, but for the features and the code."""
+
+    model: str
+    network: Section
+    training: TrainingParams  # with a grid of one point
+    classes: int
+    train: dict[str, int]  # the class of each segment
+    validation: dict[str, int]
+    keep: Literal["last", "best_f1", "lowest_loss"]
+    seed: int
+
+    @property
+    def point(self) -> Point:
+        return Point(self.training.learning_rate[0], self.training.weight_decay[0])
+
+
+class Record(Section):
+    """How a fit went."""
+
+    epoch: int  # the one that was kept, from 1
+    curves: list[dict[str, float]]  # by epoch
+
+    @property
+    def validation_f1(self) -> float:
+        return self.curves[self.epoch - 1].get("validation_f1", math.nan)
+
+
+def run_fit(
+    fit: Fit, features: FeatureCache, device: torch.device
+) -> tuple[dict[str, torch.Tensor], Record]:
+    """The weights of the epoch that `fit.keep` asks for, and the record of all epochs."""
+    torch.manual_seed(fit.seed)
+    network = build_network(fit.model, fit.classes, fit.network, initialize=True).to(device)
+    curves: list[dict[str, float]] = []
+    best, kept_epoch, weights = -math.inf, 0, {}
+    for epoch, loss in enumerate(_train(network, fit, features, device), start=1):
+        if not math.isfinite(loss):
+            raise InputError(f"{fit.model} diverged at {fit.point}. Lower its learning_rate.")
+        scores = {"train_loss": loss} | _validate(network, fit.validation, features)
+        curves.append(scores)
+        merit = {"last": epoch, "lowest_loss": -loss, "best_f1": scores.get("validation_f1", 0)}
+        if merit[fit.keep] > best:
+            best, kept_epoch = merit[fit.keep], epoch
+            weights = {
+                name: tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
+                for name, tensor in network.state_dict().items()
+            }
+        if fit.keep == "best_f1" and epoch - kept_epoch == fit.training.patience:
+            break
+    return weights, Record(epoch=kept_epoch, curves=curves)
+
+
+def draw_epoch(labels: torch.Tensor, generator: torch.Generator) -> torch.Tensor:
+    """As many indices as labels, drawn with replacement so that all classes are equally likely."""
+    weights = 1 / torch.bincount(labels)[labels]
+    return torch.multinomial(weights, len(labels), replacement=True, generator=generator)
+
+
+def _train(
+    network: nn.Module, fit: Fit, features: FeatureCache, device: torch.device
+) -> Iterator[float]:
+    """Train one epoch at a time, yielding its mean loss."""
+    training = fit.training
+    segments, labels = list(fit.train), torch.tensor(list(fit.train.values()))
+    per_step = training.batch_size * training.accumulation
+    steps = training.epochs * math.ceil(len(segments) / per_step)
+    optimizer = torch.optim.AdamW(
+        network.parameters(),
+        fit.point.learning_rate,
+        weight_decay=fit.point.weight_decay,
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: 1.0 if training.schedule == "constant" else _one_cycle(step, steps)
+    )
+    scaler = torch.GradScaler(device.type, enabled=precision(device) == torch.float16)
+    # A generator of its own gives every model the same draws, whatever randomness the model uses.
+    sampler = torch.Generator().manual_seed(fit.seed)
+
+    with tqdm(total=steps, desc=fit.model, unit="step", leave=False, disable=None) as progress:
+        for _ in range(training.epochs):
+            network.train()
+            total = torch.zeros((), device=device)
+            for step in draw_epoch(labels, sampler).split(per_step):
+                for batch in step.split(training.batch_size):
+                    inputs = collate([features[segments[index]] for index in batch], device)
+                    with autocast(device):
+                        logits = network(**inputs)
+                    loss = cross_entropy(logits.float(), labels[batch].to(device), reduction="sum")
+                    scaler.scale(loss / per_step).backward()
+                    total += loss.detach()
+                scaler.step(optimizer)
+                scaler.update()
+                optimizer.zero_grad()
+                schedule.step()
+                progress.update()
+            yield total.item() / len(segments)
+
+
+def _one_cycle(step: int, steps: int) -> float:
+    """The share of the full rate: up over the first tenth of the steps, then down a cosine."""
+    return min((step + 1) / (0.1 * steps), 0.5 * (1 + math.cos(math.pi * step / steps)))
+
+
+def _validate(
+    network: nn.Module, validation: dict[str, int], features: FeatureCache
+) -> dict[str, float]:
+    if not validation:
+        return {}
+    logits = compute_logits(network, (features[segment] for segment in validation))
+    labels = torch.tensor(list(validation.values()))
+    f1 = f1_score(labels, logits.argmax(1), labels=np.unique(labels), average="macro")
+    return {"validation_loss": cross_entropy(logits, labels).item(), "validation_f1": float(f1)}

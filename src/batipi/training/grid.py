@@ -1,0 +1,29 @@
+"""The grid of learning rates and weight decays."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from batipi.params import TrainingParams
+
+
+class Point(NamedTuple):
+    learning_rate: float
+    weight_decay: float
+
+    def __str__(self) -> str:
+        return f"lr{self.learning_rate:g}-wd{self.weight_decay:g}"
+
+
+def coinciding_points(training: TrainingParams) -> dict[Point, list[Point]]:
+    """Each point worth fitting, with all the points that give the same weights as it does.
+
+    AdamW multiplies float32 weights by `1 - lr * wd`. Where that rounds to 1, the decay does
+    nothing at all, as for eight of the paper's nine points.
+    """
+    alike: dict[Point, list[Point]] = {}
+    for rate, decay in product(training.learning_rate, training.weight_decay):
+        decays = np.float32(1 - rate * decay) != 1
+        alike.setdefault(Point(rate, decay if decays else 0), []).append(Point(rate, decay))
+    return {points[0]: points for points in alike.values()}
