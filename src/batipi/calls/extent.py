@@ -22,7 +22,7 @@ def measure_calls(samples: Floats, rate: int, calls: Calls) -> Calls:
         _ridge(spectrogram, call, range(mark, max(min(stop, mark + LONGEST), mark + 1)))
         for call, mark, stop in zip(calls, marks, [*marks[1:], total], strict=True)
     ]
-    measured = describe(spectrogram, ridges, [1.0] * len(ridges))
+    measured = describe(spectrogram, [(ridge, 1.0) for ridge in ridges])
 
     # Whatever was heard, the measurements must agree with what the person marked.
     measured["protected_start"] = np.maximum(calls["onset"] - MARGIN, 0)

@@ -9,16 +9,17 @@ from batipi.calls.sequence import FIELDS, Calls
 MARGIN = 0.001  # seconds protected either side of whatever was heard
 ECHO_BLOCKS = 25  # echoes are followed for 50 ms after a call, or to 8.5 m
 ECHO_FLOOR = 1e-4  # and down to 40 dB below it
-ECHO_AUDIBLE = 3.0  # over the noise, in a patch of 2 ms by 4.5 kHz
+ECHO_AUDIBLE = 3.0  # over the background, in two neighbouring columns of a block
+ECHO_PAUSE = 8  # blocks of silence after which a sound is taken to be something else
 
 
-def describe(spectrogram: Spectrogram, ridges: list[Ridge], confidences: list[float]) -> Calls:
-    """One call for each ridge. The ridges are in order of time."""
+def describe(spectrogram: Spectrogram, found: list[tuple[Ridge, float]]) -> Calls:
+    """One call for each ridge and its confidence, which are in order of time."""
     duration = len(spectrogram.samples) / spectrogram.rate
-    stops = [ridge.frames[0] for ridge in ridges[1:]] + [len(spectrogram.power)]
+    stops = [ridge.start for ridge, _ in found[1:]] + [len(spectrogram.power)]
     rows = []
-    for ridge, stop, confidence in zip(ridges, stops, confidences, strict=False):
-        onset = max(ridge.frames[0] - 0.5, 0) * spectrogram.step
+    for (ridge, confidence), stop in zip(found, stops, strict=False):
+        onset = max(ridge.start - 0.5, 0) * spectrogram.step
         end = min((ridge.frames[-1] + 0.5) * spectrogram.step, duration)
         quiet = max(end, _last_echo(spectrogram, ridge, stop) * spectrogram.step)
         protected = max(onset - MARGIN, 0), min(quiet + MARGIN, duration)
@@ -30,7 +31,7 @@ def describe(spectrogram: Spectrogram, ridges: list[Ridge], confidences: list[fl
 def _peak_hz(spectrogram: Spectrogram, ridge: Ridge) -> float:
     """The loudest frequency as recorded, placed between bins by a parabola."""
     noise = spectrogram.noise
-    point = int((noise[ridge.columns] * ridge.levels).argmax())
+    point = int((noise.take(ridge.columns) * ridge.levels).argmax())
     frame, column = ridge.frames[point], ridge.columns[point]
     if not 0 < column < len(noise) - 1:
         return spectrogram.hz(column)
@@ -41,12 +42,15 @@ def _peak_hz(spectrogram: Spectrogram, ridge: Ridge) -> float:
 
 
 def _last_echo(spectrogram: Spectrogram, ridge: Ridge, stop: int) -> int:
-    """The frame, before `stop`, after which none of the call's own frequencies is heard."""
-    first, last = ridge.frames[0] // BLOCK, ridge.frames[-1] // BLOCK + 1
+    """The frame, before `stop`, after which the call's own frequencies are heard no more."""
+    first, last = ridge.start // BLOCK, ridge.frames[-1] // BLOCK + 1
     own = spectrogram.blocks[first:last].max(axis=0)
-    after = spectrogram.blocks[last : min(last + ECHO_BLOCKS, stop // BLOCK - 1)]
-    patches = after[:, :-2] + after[:, 1:-1] + after[:, 2:]
-    floor = max(ECHO_AUDIBLE, own.max() * ECHO_FLOOR)
-    sounded = own[1:-1] > 2 * np.maximum(floor, spectrogram.before[first, 1:-1])
-    heard = np.flatnonzero((patches[:, sounded] > 3 * floor).any(axis=1))
-    return (last + int(heard[-1]) + 1) * BLOCK if len(heard) else 0
+    floor = np.maximum(ECHO_AUDIBLE * spectrogram.before[first], own.max() * ECHO_FLOOR)
+    after = spectrogram.blocks[last : max(last, min(last + ECHO_BLOCKS, stop // BLOCK - 1))]
+    loud = (after > floor) & (own > floor)
+    quiet = last
+    for block in np.flatnonzero((loud[:, 1:] & loud[:, :-1]).any(axis=1)).tolist():
+        if last + block - quiet > ECHO_PAUSE:
+            break
+        quiet = last + block + 1
+    return quiet * BLOCK if quiet > last else 0

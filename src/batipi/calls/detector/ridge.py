@@ -3,91 +3,136 @@
 Levels are ratios of power, times are frames of 0.33 ms, and frequencies are columns of 1.5 kHz.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from batipi.calls.detector.spectrogram import BLOCK, Spectrogram
 
 SEED = 12.0  # how far a cell must rise above what was already sounding
+SEED_BLOCK = 4.5  # or a whole block, which is how a faint, level tone shows
 AUDIBLE = 5.0  # noise alone gets here in one cell of 150
+AUDIBLE_BLOCK = 2.5  # and here in one block of 300
 BODY = 10**-1.5  # a call's body is within 15 dB of its peak, and reverberation mostly is not
 EDGE = 10**-3.5  # its first and last sweeps are followed down to 35 dB below the peak
+MASKED = 10**-1.8  # a sound 18 dB under one of the last 24 ms is not worth following
 FALL, RISE = 9, 2  # columns per frame: calls sweep down by 40 kHz/ms, but up only slowly
-LONGEST = 450  # frames: no bat's call lasts 150 ms
+TONE = 48  # frames: a level sound of 16 ms is a constant-frequency call, or nothing
+LONGEST = 390  # frames: no bat's call lasts 130 ms
 
 Cell = tuple[int, int]  # frame, column
+Point = tuple[int, int, float]  # and level
 
 
-@dataclass(frozen=True)
-class Ridge:
+class Ridge(NamedTuple):
     """The strongest cells of one harmonic, in order of time. Frames in a fade are left out."""
 
-    frames: list[int]
-    columns: list[int]
-    levels: list[float]
+    frames: tuple[int, ...]
+    columns: tuple[int, ...]
+    levels: tuple[float, ...]
+    peak: int  # the index of the highest level
+    start: int  # the first frame of any harmonic
 
     @property
-    def peak(self) -> int:
-        return self.levels.index(max(self.levels))
+    def stop(self) -> int:
+        return self.frames[-1] + 1
+
+    @property
+    def level(self) -> float:
+        return self.levels[self.peak]
+
+    @property
+    def column(self) -> int:
+        return self.columns[self.peak]
+
+
+def make_ridge(points: Iterable[Point], start: int) -> Ridge:
+    frames, columns, levels = zip(*points, strict=True)
+    return Ridge(frames, columns, levels, levels.index(max(levels)), start)
 
 
 def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
     """Cells that stand out from the 10 ms before them and from their neighbours, loudest first."""
-    power, blocks = spectrogram.power, spectrogram.blocks
-    width = power.shape[1]
-    by_block = power.reshape(-1, BLOCK, width)
-    top = by_block.max(axis=1)
-    block, column = np.divmod(np.flatnonzero(top > SEED * spectrogram.before), width)
-    level = top[block, column]
-    keep = blocks[block, column] > SEED / 4
+    blocks, before = spectrogram.blocks, spectrogram.before
+    width = blocks.shape[1]
+    # Each test sees only what passed the last, and the first leaves about one cell in a hundred.
+    block, column = np.divmod(np.flatnonzero(blocks > AUDIBLE_BLOCK * before), width)
+    mean = blocks[block, column]
+    keep = np.ones(len(mean), bool)
     for offset in (-2, -1, 1, 2):
-        keep &= level >= top[block, np.clip(column + offset, 0, width - 1)]
-    block, column, level = block[keep], column[keep], level[keep]
-    frame = block * BLOCK + by_block[block, :, column].argmax(axis=1)
-    order = np.argsort(-level, kind="stable")
+        keep &= mean >= blocks[block, np.clip(column + offset, 0, width - 1)]
+    block, column, mean = block[keep], column[keep], mean[keep]
+    cells = spectrogram.power.reshape(-1, BLOCK, width)[block, :, column]
+    level, frame = cells.max(axis=1), block * BLOCK + cells.argmax(axis=1)
+    keep = np.maximum(level / SEED, mean / SEED_BLOCK) > before[block, column]
+    keep &= mean > MASKED * blocks[np.maximum(block - np.arange(1, 13)[:, None], 0), column].max(0)
+    order = np.flatnonzero(keep)[np.argsort(-level[keep], kind="stable")]
     return list(zip(frame[order].tolist(), column[order].tolist(), strict=True))
 
 
 def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     """The ridge through a cell, kept within `frames`."""
-    level = spectrogram.power.item(seed)
-    later = _body(spectrogram, seed, level, range(seed[0] + 1, frames.stop))
-    peak = max([level, *(point[2] for point in later)])
-    earlier = _body(spectrogram, seed, peak, range(seed[0] - 1, frames.start - 1, -1))
-    body = [*reversed(earlier), (*seed, level), *later]
-    peak = max(point[2] for point in body)
-    head = _head(spectrogram, body[0][:2], peak, frames.start)
-    tail = _tail(spectrogram, body[-1][:2], peak, frames.stop)
-    return Ridge(*map(list, zip(*reversed(head), *body, *tail, strict=True)))
+    peak = spectrogram.power.item(seed)
+    body = [(*seed, peak)]
+    later, peak = _body(spectrogram, seed, peak, range(seed[0] + 1, frames.stop))
+    earlier, peak = _body(spectrogram, seed, peak, range(seed[0] - 1, frames.start - 1, -1))
+    body = earlier[::-1] + body + later
+    if peak * BODY < AUDIBLE:
+        body = max(body, _faint_tone(spectrogram, seed, frames), key=len)
+    head = _head(spectrogram, body[0], peak * EDGE, frames.start)
+    tail = _tail(spectrogram, body[-1], peak * EDGE, frames.stop)
+    points = head[::-1] + body + tail
+    return make_ridge(points, _start(spectrogram, points[0][0], peak * EDGE, frames.start))
 
 
 def _body(
     spectrogram: Spectrogram, seed: Cell, peak: float, frames: range
-) -> list[tuple[int, int, float]]:
-    """Walk from the seed while the sound stays near its peak level."""
+) -> tuple[list[Point], float]:
+    """Walk from the seed while the sound stays near its peak level, which is also returned."""
     power = spectrogram.power
-    down, up = (FALL, RISE) if frames.step > 0 else (RISE, FALL)
-    last, column = seed
-    points: list[tuple[int, int, float]] = []
+    down, up = (FALL, RISE + 1) if frames.step > 0 else (RISE, FALL + 1)
+    column, missed = seed[1], 0
+    points: list[Point] = []
     for frame in frames[:LONGEST]:
-        # A reflection that overlaps a call makes it fade, and for longer in a longer call.
-        if abs(frame - last) > 2 + len(points) // 8:
-            break
-        low = max(column - down, 0)
-        best = low + int(power[frame, low : column + up + 1].argmax())
-        level = power.item(frame, best)
+        low = column - down if column > down else 0
+        near = power[frame, low : column + up].tolist()
+        level = max(near)
+        best = low + near.index(level)
         if level > peak * BODY and level > AUDIBLE + abs(best - column):
             points.append((frame, best, level))
-            last, column, peak = frame, best, max(peak, level)
-    return points
+            column, missed = best, 0
+            peak = level if level > peak else peak
+        # A reflection that overlaps a call makes it fade, and for longer in a longer call.
+        elif (missed := missed + 1) > 1 + len(points) // 8:
+            break
+    return points, peak
 
 
-def _head(
-    spectrogram: Spectrogram, start: Cell, peak: float, first: int
-) -> list[tuple[int, int, float]]:
+def _faint_tone(spectrogram: Spectrogram, seed: Cell, frames: range) -> list[Point]:
+    """A constant-frequency call that is too faint to follow frame by frame, if there is one."""
+    blocks, column = spectrogram.blocks, seed[1]
+    middle, edges = seed[0] // BLOCK, []
+    for onward in (
+        range(middle - 1, (frames.start - 1) // BLOCK, -1),
+        range(middle + 1, frames.stop // BLOCK),
+    ):
+        edge = middle
+        for block in onward[: LONGEST // BLOCK]:
+            if blocks.item(block, column) > AUDIBLE_BLOCK:
+                edge = block
+            elif abs(block - edge) > 2:
+                break
+        edges.append(edge)
+    span = range(max(edges[0] * BLOCK, frames.start), min((edges[1] + 1) * BLOCK, frames.stop))
+    if len(span) < TONE:
+        return []
+    return [(frame, column, spectrogram.power.item(frame, column)) for frame in span]
+
+
+def _head(spectrogram: Spectrogram, point: Point, floor: float, first: int) -> list[Point]:
     """Walk back from the body while the sound stands out from what preceded the call."""
-    last, column = start
+    last, column, _ = point
     before = spectrogram.before[last // BLOCK]
     points = []
     for frame in range(last - 1, max(first, last - LONGEST) - 1, -1):
@@ -96,24 +141,31 @@ def _head(
         near = slice(max(column - RISE - 1, 0), column + FALL + 1)
         best = near.start + int((spectrogram.power[frame, near] / before[near]).argmax())
         level = spectrogram.power.item(frame, best)
-        if level > max(peak * EDGE, (AUDIBLE + 2 * (last - frame)) * before.item(best)):
+        if level > max(floor, (AUDIBLE + 2 * (last - frame)) * before.item(best)):
             points.append((frame, best, level))
             last, column = frame, best
     return points
 
 
-def _tail(
-    spectrogram: Spectrogram, start: Cell, peak: float, stop: int
-) -> list[tuple[int, int, float]]:
+def _tail(spectrogram: Spectrogram, point: Point, floor: float, stop: int) -> list[Point]:
     """Walk on from the body while the pitch falls, which reverberation's does not."""
-    column = start[1]
+    last, column, _ = point
     points = []
-    for frame in range(start[0] + 1, stop):
+    for frame in range(last + 1, stop):
         low = max(column - FALL, 0)
         best = low + int(spectrogram.power[frame, low : column + 1].argmax())
         level = spectrogram.power.item(frame, best)
-        if best == column or level < max(peak * EDGE, 2 * AUDIBLE):
+        if best == column or level < max(floor, 2 * AUDIBLE):
             break
         points.append((frame, best, level))
         column = best
     return points
+
+
+def _start(spectrogram: Spectrogram, frame: int, floor: float, first: int) -> int:
+    """Another harmonic may begin up to a millisecond before the strongest."""
+    least = np.maximum(SEED * spectrogram.before[frame // BLOCK], floor)
+    earliest = max(frame - 3, first)
+    while frame > earliest and np.count_nonzero(spectrogram.power[frame - 1] > least):
+        frame -= 1
+    return frame

@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 FRAME_RATE = 3000  # frames overlap by half, so a window is 0.67 ms and a bin 1.5 kHz
-MAX_HZ = 215_000  # the highest call known, Cloeotis percivali's, is at 212 kHz
+MAX_HZ = 165_000
 BLOCK = 6  # frames that are averaged wherever 2 ms is fine enough
 BATCH = 256  # frames per transform, few enough to stay in the processor's cache
 
 
 def hop_length(rate: int) -> int:
     return int(scipy.fft.next_fast_len(max(round(rate / FRAME_RATE), 1)))
+
+
+def hann(length: int) -> Floats:
+    return np.hanning(length + 1)[:-1].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Spectrogram:
         last_bin = min(int(MAX_HZ / bin_hz), hop)
         first_bin = min(round(min_hz / bin_hz), last_bin - 1)
         power = _power(samples, hop, slice(first_bin, last_bin))
-        blocks = power.reshape(-1, BLOCK, power.shape[1]).sum(axis=1) / BLOCK
+        blocks = np.einsum("bfc->bc", power.reshape(-1, BLOCK, power.shape[1])) / BLOCK
         noise = _noise(blocks)
         power /= noise
         blocks /= noise
@@ -66,7 +70,7 @@ def _power(samples: Floats, hop: int, bins: slice) -> Floats:
     if len(samples) < 2 * hop:
         return power
     frames = sliding_window_view(samples, 2 * hop)[::hop]
-    window = np.hanning(2 * hop + 1)[:-1].astype(np.float32)
+    window = hann(2 * hop)
     for start in range(0, len(frames), BATCH):
         spectra = scipy.fft.rfft(frames[start : start + BATCH] * window)
         rows = power[start + 1 : start + 1 + len(spectra)]
@@ -82,7 +86,7 @@ def _noise(blocks: Floats) -> Floats:
     sounding = blocks[blocks.any(axis=1)]  # dropouts and padding say nothing about the noise
     if len(sounding) < len(blocks) / 4:  # the background itself is digital silence
         sounding = blocks
-    some = np.sort(sounding[:: 1 + len(sounding) // 600].T.copy())
+    some = np.sort(sounding[:: 1 + len(sounding) // 400].T.copy())
     noise = some[:, some.shape[1] // 10] / 0.51  # that quantile of Gaussian noise, over its mean
     # In a band that a filter has emptied, mere leakage from a loud call would look loud.
     least = max(np.median(noise[:48]) / 4, blocks.max() * 1e-8, 1e-20)
