@@ -1,0 +1,53 @@
+"""Experiment 3: a published classifier, with no training, on one condition."""
+
+from typing import get_args
+
+import click
+
+from batipi.cli import paths
+from batipi.errors import InputError
+
+
+@click.command()
+@click.argument("name")
+@click.argument("condition")
+def pretrained(name: str, condition: str) -> None:
+    """Apply the published classifier NAME to every segment in CONDITION."""
+    import torch
+
+    from batipi.models.baselines.baseline import Baseline, classify_files
+    from batipi.models.baselines.bat import Bat
+    from batipi.models.baselines.batdetect2 import Batdetect2
+    from batipi.params import BaselineName, load_params
+    from batipi.recordings.species import canonical_species
+    from batipi.tables import Predictions, Splits, make_table, read_table, write_table
+
+    params = load_params(paths.PARAMS)
+    splits = read_table(Splits, paths.SPLITS / "splits.csv")
+    files = [paths.segment_audio(paths.CONDITIONS / condition, s) for s in splits["segment"]]
+    if missing := next((file for file in files if not file.is_file()), None):
+        raise InputError(f"{missing} is missing. `dvc repro` makes it, or `dvc pull` fetches it.")
+
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    baseline: Baseline
+    if name == "batdetect2":
+        baseline = Batdetect2(params.baselines.batdetect2, device)
+    elif name == "bat":
+        baseline = Bat(params.baselines.bat, device)
+    else:
+        raise InputError(f"There is no baseline {name}, only {', '.join(get_args(BaselineName))}.")
+
+    spelling = {c: canonical_species(c, params.data.merge_synonyms) for c in baseline.classes}
+    answers = classify_files(baseline, files)
+    rows = splits.assign(
+        experiment="pretrained",
+        model=name,
+        tested_on=condition,
+        repeat=0,
+        known=splits["species"].isin(spelling.values()),
+        predicted=[answer.species and spelling[answer.species] for answer in answers],
+        probability=[answer.probability for answer in answers],
+    )
+    folder = paths.METRICS / "pretrained" / name / condition
+    table = make_table(Predictions, rows.to_dict("records"))
+    write_table(table, Predictions, folder / "predictions.csv")

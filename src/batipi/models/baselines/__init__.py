@@ -1,0 +1,1 @@
+"""The published classifiers of experiment 3, applied with no training."""
