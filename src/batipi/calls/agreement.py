@@ -4,6 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from batipi.calls.detection import scan_audio
+from batipi.calls.labels import Labels
+from batipi.calls.segments import reviewed_spans
+from batipi.params import DetectorParams
+from batipi.recordings.audio import AudioFile
 
 TOLERANCE = 0.005  # seconds
 
@@ -13,8 +20,6 @@ Indices = NDArray[np.intp]
 
 def match_onsets(labelled: Times, detected: Times) -> tuple[Indices, Indices]:
     """Pair sorted onsets one to one within TOLERANCE: as many pairs as can be, then the closest."""
-    from scipy.optimize import linear_sum_assignment
-
     # No pair spans a longer gap, so a night's calls are many small problems and not one huge one.
     both = np.sort(np.concatenate([labelled, detected]))
     cuts = both[1:][np.diff(both) > TOLERANCE]
@@ -30,6 +35,22 @@ def match_onsets(labelled: Times, detected: Times) -> tuple[Indices, Indices]:
         pairs.append([ours[rows[near]], theirs[columns[near]]])
     first, second = np.concatenate(pairs, axis=1)
     return first, second
+
+
+def reviewed_onsets(
+    audio: AudioFile, labels: Labels, params: DetectorParams
+) -> tuple[Times, Times]:
+    """The labelled and the detected onsets in the spans that the labels vouch for."""
+    edges = np.ravel(reviewed_spans(labels, audio)) / audio.rate
+
+    def inside(onsets: Times) -> NDArray[np.bool_]:
+        return np.searchsorted(edges, onsets, side="right") % 2 == 1
+
+    labelled = labels.calls["onset"][inside(labels.calls["onset"])]
+    detected = scan_audio(audio, params)["onset"]
+    counted = inside(detected)
+    counted[match_onsets(labelled, detected)[1]] = True  # a match may lie just over the edge
+    return labelled, detected[counted]
 
 
 def score_onsets(recordings: Iterable[tuple[Times, Times]]) -> dict[str, float]:

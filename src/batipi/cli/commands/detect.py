@@ -1,0 +1,96 @@
+"""`batipi detect`: label the calls in recordings."""
+
+from pathlib import Path
+
+import click
+
+from batipi.cli import paths
+from batipi.cli.options import channel_option, params_or_defaults, time_expansion_option
+from batipi.errors import InputError
+
+
+@click.command()
+@click.argument(
+    "recordings",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the label files.",
+)
+@time_expansion_option
+@channel_option
+def detect(
+    recordings: tuple[Path, ...], out: Path, time_expansion: float | None, channel: int | None
+) -> None:
+    """Find the calls in WAV and FLAC files, or in folders of them.
+
+    Writes one Audacity label file per recording, mirroring subfolders. A label file that a person
+    made or edited is never replaced. A file that cannot be done is named, the others are still
+    done, and the exit status is 1.
+    """
+    from tqdm import tqdm
+
+    from batipi.calls.detector.batch import scan_files
+    from batipi.calls.detector.inputs import list_inputs
+    from batipi.calls.detector.output import LabelFolder
+    from batipi.calls.labels import label_path, namesakes
+
+    params = params_or_defaults()
+    data = params.data.model_copy(
+        update={
+            "time_expansion": time_expansion or params.data.time_expansion,
+            "channel": channel or params.data.channel,
+        }
+    )
+    inputs = list_inputs(recordings)
+    shared = namesakes(each.name for each in inputs)
+    targets = [label_path(out, each.name, shared) for each in inputs]
+    for parent in {target.parent for target in targets}:
+        _refuse_annotations(parent)
+    folder = LabelFolder(out)
+
+    counts = []
+    results = tqdm(scan_files(inputs, data, params.detector), "Files", len(inputs), disable=None)
+    for given, target, result in zip(inputs, targets, results, strict=True):
+        try:
+            if isinstance(result, InputError):
+                raise result
+            audio, calls = result
+            folder.write(target, calls, audio.time_expansion)
+            counts.append(len(calls))
+            remark = audio.note
+        except InputError as error:
+            remark = str(error)
+        if remark:
+            with tqdm.external_write_mode():
+                click.echo(f"{click.format_filename(given.name)}: {remark}", err=True)
+    if counts:
+        click.echo(
+            f"Calls: {sum(counts)}. Files with calls: {sum(map(bool, counts))} of {len(counts)}."
+            f" The labels are in {click.format_filename(out)}."
+        )
+    if len(counts) < len(inputs):
+        raise InputError(
+            f"No labels were written for {len(inputs) - len(counts)} of {len(inputs)}."
+        )
+
+
+def _refuse_annotations(folder: Path) -> None:
+    """Whatever lies in a study's annotations counts as a person's work, in any study."""
+    real = folder.resolve()
+    for root in {Path.cwd(), *real.parents}:
+        if (root / paths.PARAMS).exists() and real.is_relative_to(
+            (root / paths.ANNOTATIONS).resolve()
+        ):
+            raise InputError(
+                f"{root / paths.ANNOTATIONS} is for a person's labels, and the detector's would"
+                " pass for those. Choose another --out. `dvc repro` runs the detector by itself,"
+                " and `batipi annotate` lets you review what it finds."
+            )
