@@ -8,6 +8,7 @@ from torchaudio.functional import mask_along_axis_iid
 from batipi.params import PasstNetwork
 
 MEL_SHAPE = (128, 2000)
+PATCH = 16
 MASK_FILL = 0.9  # what hear21passt's fill of 0 becomes when it rescales the log mel
 SUMMARY_TOKENS = 2  # the class token and the distillation token
 
@@ -22,8 +23,10 @@ class FastPaSST(PaSST):
         stride: tuple[int, int],
         patchout: float = 0,
     ) -> None:
+        # hear21passt makes size // stride positions, one too few where the stride exceeds a patch.
+        size = [max(n, n - PATCH + step) for n, step in zip(MEL_SHAPE, stride, strict=True)]
         super().__init__(
-            img_size=MEL_SHAPE,
+            img_size=size,
             stride=stride,
             num_classes=classes,
             embed_dim=width,
