@@ -6,8 +6,11 @@ from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 from batipi import tables
-from batipi.cli import main
+from batipi.calls.sequence import make_calls
+from batipi.calls.table import calls_table
+from batipi.cli import main, paths
 from batipi.params import DEFAULTS, load_params
+from batipi.recordings.audio import write_wav
 
 SPECIES = ("Myotis myotis", "Myotis nattereri", "Nyctalus noctula", "Pipistrellus pipistrellus")
 
@@ -65,6 +68,57 @@ def write_params(folder, **sections):
         values[section] |= changes
     yaml.dump(values, folder / "params.yaml")
     return load_params(folder / "params.yaml")
+
+
+def write_study(splits, predictions, params, exclusions=()):
+    """Everything that `summary` and `report` read, in the working folder."""
+    rng = np.random.default_rng(0)
+    rate, seconds = 100_000, 0.5
+    rows = splits[["segment", "file", "species", "group"]]
+    recordings = rows.drop(columns="segment").assign(
+        path="raw.wav", time_expansion=1, rate=rate, frames=1, channel=1, labels=None, licence=None
+    )
+    recordings["note"] = ["The file is cut short."] + [None] * (len(rows) - 1)
+    segments = rows.assign(
+        start=0, duration=seconds, rate=rate, calls=4, origin="detector", confidence=1
+    )
+    segments["flags"] = ["clipping social"] + [None] * (len(rows) - 1)
+    grid = (
+        predictions.query("experiment in ('within', 'cross')")
+        .rename(columns={"trained_on": "condition"})[
+            ["experiment", "model", "condition", "repeat", "fold"]
+        ]
+        .drop_duplicates()
+        .assign(learning_rate=1e-3, weight_decay=0, fitted_as="a", epoch=4, chosen=True)
+    )
+    for table, schema, path in [
+        (recordings, tables.Recordings, paths.RECORDINGS / "recordings.csv"),
+        (segments, tables.Segments, paths.SEGMENTS / "segments.csv"),
+        (splits, tables.Splits, paths.SPLITS / "splits.csv"),
+        (predictions, tables.Predictions, paths.METRICS / "predictions.csv"),
+        (grid.assign(validation_f1=np.nan), tables.Grid, paths.METRICS / "grid.csv"),
+    ]:
+        tables.write_table(table, schema, path)
+    for folder, lost in ((paths.RECORDINGS, exclusions), (paths.SEGMENTS, ()), (paths.SPLITS, ())):
+        table = tables.make_table(tables.Exclusions, lost)
+        tables.write_table(table, tables.Exclusions, folder / "excluded.csv")
+
+    noise = rng.normal(0, 0.01, round(rate * seconds)).astype(np.float32)
+    for name in params.study.conditions:
+        condition, folder = params.conditions[name], paths.CONDITIONS / name
+        count = 0 if condition.content == "removed" else 4
+        gaps = rng.uniform(0.06, 0.11, (len(rows), count))
+        onsets = (np.full_like(gaps, 0.05) if condition.spacing == "fixed" else gaps).cumsum(axis=1)
+        calls = make_calls(np.zeros(onsets.size))
+        calls["onset"] = calls["protected_start"] = onsets.ravel()
+        calls["protected_end"] = calls["onset"] + 0.01
+        table = calls_table(np.repeat(rows["segment"].to_numpy(), count), calls, "detector")
+        tables.write_table(table, tables.SegmentCalls, folder / "calls.csv")
+        changes = rows[["segment"]].assign(calls=count, truncated=0, dropped=0, splices=3)
+        changes.loc[:2, "truncated"] = 4 * (condition.spacing == "fixed")
+        tables.write_table(changes, tables.Changes, folder / "changes.csv")
+        for segment in rows["segment"]:
+            write_wav(paths.segment_audio(folder, segment), noise, rate)
 
 
 def run_stage(name):

@@ -79,25 +79,26 @@ def _training_variance(rows: pd.DataFrame) -> tuple[float, float]:
     A bad fit is wrong on many groups at once, which no resampling of groups can see. It shows as
     fits, or whole seeds, that differ by more than their groups explain.
     """
-    residuals = (rows["value"] - rows["value"].mean()) / len(rows)
-
-    def variance_between(*keys: str) -> tuple[float, int]:
-        sums = residuals.groupby([rows[key] for key in keys]).sum()
-        return len(sums) * sums.var(), len(sums) - 1
-
-    explained, _ = variance_between("group", "repeat")
-    spreads = (variance_between("fit", "repeat"), variance_between("repeat"))
+    explained, _ = _variance_between(rows, "group", "repeat")
+    spreads = (_variance_between(rows, "fit", "repeat"), _variance_between(rows, "repeat"))
     excesses = [(spread - explained, freedom) for spread, freedom in spreads if spread > explained]
     return max(excesses, default=(0.0, 1))
+
+
+def _variance_between(rows: pd.DataFrame, *keys: str) -> tuple[float, int]:
+    """The variance of the mean if the clusters that `keys` name were independent; NaN for one."""
+    residuals = (rows["value"] - rows["value"].mean()) / len(rows)
+    sums = residuals.groupby([rows[key] for key in keys]).sum()
+    return len(sums) * sums.var(), len(sums) - 1
 
 
 def paired_p(
     rows: pd.DataFrame, estimate: Estimate, resamples: int, rng: np.random.Generator
 ) -> float:
-    """The two-sided p of a paired difference: the larger of the sign-flip test's and the t test's.
+    """The two-sided p of a paired difference: the largest of the tests that it has to pass.
 
-    Flipping the signs of whole groups is exact for the fits at hand, and the t test knows how much
-    fits vary. An effect has to pass both.
+    Flipping the signs of whole groups is exact for the fits at hand, and the interval's t test also
+    knows how much fits vary. With several seeds, the fits must agree among themselves as well.
     """
     totals = rows.groupby("group")["value"].sum().to_numpy()
     totals = totals[totals != 0]
@@ -112,8 +113,15 @@ def paired_p(
         batch=BATCH,
         rng=rng,
     )
-    t_test = 2 * stats.t.sf(abs(estimate.value) / estimate.error, estimate.freedom)
-    return float(max(flips.pvalue, t_test))
+    tests = [flips.pvalue, _t_test(estimate.value, estimate.error, estimate.freedom)]
+    if rows["repeat"].nunique() > 1:
+        variance, freedom = _variance_between(rows, "fit", "repeat")
+        tests.append(_t_test(estimate.value, np.sqrt(variance), freedom) if variance else 0)
+    return float(max(tests))
+
+
+def _t_test(value: float, error: float, freedom: float) -> float:
+    return float(2 * stats.t.sf(abs(value) / error, freedom))
 
 
 def chance_accuracy(rows: pd.DataFrame) -> float:

@@ -1,0 +1,46 @@
+import click
+
+from batipi.cli import paths
+
+
+@click.command()
+def report() -> None:
+    """Write the report and its figures."""
+    import pandas as pd
+
+    from batipi import tables
+    from batipi.params import load_params
+    from batipi.recordings.audio import read_wav
+    from batipi.results.report.page import write_report
+    from batipi.results.study import Study
+    from batipi.tables import read_table
+
+    params = load_params(paths.PARAMS)
+    segments = read_table(tables.Segments, paths.SEGMENTS / "segments.csv")
+    splits = read_table(tables.Splits, paths.SPLITS / "splits.csv")
+    exclusions = [
+        read_table(tables.Exclusions, folder / "excluded.csv")
+        for folder in (paths.RECORDINGS, paths.SEGMENTS, paths.SPLITS)
+    ]
+
+    def by_condition(schema: type[tables.Table], file: str) -> dict[str, pd.DataFrame]:
+        names = params.study.conditions
+        return {name: read_table(schema, paths.CONDITIONS / name / file) for name in names}
+
+    study = Study(
+        params=params,
+        recordings=read_table(tables.Recordings, paths.RECORDINGS / "recordings.csv"),
+        # The splits have the last word on groups.
+        segments=splits[["segment", "group"]].merge(segments.drop(columns="group")),
+        exclusions=pd.concat(exclusions, ignore_index=True),
+        changes=by_condition(tables.Changes, "changes.csv"),
+        calls=by_condition(tables.SegmentCalls, "calls.csv"),
+        audio=lambda name, segment: read_wav(paths.segment_audio(paths.CONDITIONS / name, segment)),
+        predictions=read_table(tables.Predictions, paths.METRICS / "predictions.csv"),
+        grid=read_table(tables.Grid, paths.METRICS / "grid.csv"),
+        scores=read_table(tables.Scores, paths.METRICS / "tables/scores.csv"),
+        species_scores=read_table(tables.SpeciesScores, paths.METRICS / "tables/species.csv"),
+        effects=read_table(tables.Effects, paths.METRICS / "tables/effects.csv"),
+    )
+    write_report(study, paths.METRICS)
+    click.echo(f"The report is {paths.METRICS / 'report.html'}.")

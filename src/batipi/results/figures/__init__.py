@@ -1,0 +1,1 @@
+"""The figures of the report, each also fit for a paper."""

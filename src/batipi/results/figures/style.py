@@ -1,0 +1,104 @@
+"""What all figures share: their size, type, colours and files."""
+
+import base64
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from PIL import Image
+
+from batipi.results.wording import MODEL_NAMES
+
+WIDTH = 7.2  # inches: two columns of a journal
+DPI = 300
+LONGEST_LABEL = 32
+STYLE: dict[Any, Any] = {
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "grid.color": "0.88",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.1,
+    "svg.fonttype": "none",  # text stays text: editable, and small
+    "svg.hashsalt": "batipi",  # else the ids are random
+    "text.parse_math": False,  # a name may hold dollar signs
+}
+# Okabe and Ito's colours. Each model also has a shape, for print in grey.
+BLUE, VERMILLION, GREY = "#0072b2", "#d55e00", "#555555"
+MARKS = {
+    "efficientnet": (BLUE, "o"),
+    "passt": (VERMILLION, "s"),
+    "passt_tiny": ("#e69f00", "D"),
+    "calls": ("#009e73", "^"),
+    "batdetect2": ("#cc79a7", "v"),
+    "bat": ("#000000", "p"),
+}
+
+
+def new_figure(height: float) -> Figure:
+    return Figure(figsize=(WIDTH, height), layout="constrained")
+
+
+def mark(model: str, *, filled: bool = True) -> dict[str, Any]:
+    colour, marker = MARKS[model]
+    face = colour if filled else "white"
+    return {"color": colour, "marker": marker, "markerfacecolor": face, "linestyle": ""}
+
+
+def model_legend(figure: Figure, models: list[str], *extra: Line2D) -> None:
+    handles = [Line2D([], [], label=MODEL_NAMES[model], **mark(model)) for model in models]
+    figure.legend(handles=[*handles, *extra], loc="outside lower center", ncols=4)
+
+
+def label(name: str) -> str:
+    """A user's name for something, short enough for an axis and with nothing that SVG forbids."""
+    name = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", name)
+    if len(name) <= LONGEST_LABEL:
+        return name
+    return f"{name[: LONGEST_LABEL - 9]}…{name[-8:]}"
+
+
+def name_rows(axes: Axes, names: list[str], **font: Any) -> None:
+    """Make row i, from the top, the place of `names[i]`, with every other row shaded."""
+    axes.set_yticks(range(len(names)), [label(name) for name in names], **font)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    for row in range(1, len(names), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.96", linewidth=0, zorder=0)
+
+
+def dodge(index: int, count: int) -> float:
+    """The offset within a row of one of `count` marks."""
+    return (index - (count - 1) / 2) * 0.8 / count
+
+
+def save(figure: Figure, path: Path, *, simulated: bool, photographic: bool) -> str:
+    """Write `path` as SVG and PNG, and return a small copy as a data address for the page."""
+    if simulated:
+        figure.suptitle("Simulated recordings", x=0.995, ha="right", color=GREY, size="medium")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    png = path.with_suffix(".png")
+    figure.savefig(png, dpi=DPI, metadata={"Software": None})
+    figure.set_layout_engine("none")  # it is laid out now
+    vector = io.BytesIO()
+    figure.savefig(vector, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
+    path.with_suffix(".svg").write_bytes(vector.getvalue())
+    kind, content = "svg+xml", re.sub(rb"\s*\n\s*", b" ", vector.getvalue())
+    if photographic:
+        small = io.BytesIO()
+        with Image.open(png) as image:
+            image.convert("RGB").reduce(2).save(small, "WEBP", quality=60)
+        kind, content = "webp", small.getvalue()
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

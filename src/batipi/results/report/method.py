@@ -1,0 +1,48 @@
+"""The parameters that a study used, for the report's account of its method."""
+
+import json
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from typing import Any
+
+from batipi.params import Params
+from batipi.results.report.sheet import Row, Sheet
+
+SOURCE_SECTIONS = {"simulated": "simulator", "chiroset": "chiroset"}
+
+
+def parameters(params: Params) -> Sheet:
+    """Every parameter but those of models, conditions and sources that were not run."""
+    values = params.model_dump(mode="json")
+    for section in ("models", "baselines"):
+        values[section] = {name: values[section][name] for name in values["study"][section]}
+    values["conditions"] = {
+        name: params.conditions[name].model_dump(mode="json", exclude_unset=True)
+        for name in params.study.conditions
+    }
+    for source, section in SOURCE_SECTIONS.items():
+        if source != params.data.source:
+            del values[section]
+    return Sheet.of(_rows(values), labels=2)
+
+
+def _rows(section: dict[str, Any], prefix: str = "") -> Iterator[Row]:
+    for key, value in section.items():
+        if isinstance(value, dict) and any(isinstance(inner, dict) for inner in value.values()):
+            yield from _rows(value, f"{prefix}{key}.")
+        else:
+            text = _text(value)
+            yield {"Parameter": prefix + key, "Value": text[1:-1] if text[:1] == "{" else text}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_text(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]"
+    if not isinstance(value, str):
+        return json.dumps(value)
+    # The page is shared, and where a file lies on one computer is no part of the method.
+    # Windows' rules take both kinds of slash.
+    path = PureWindowsPath(value)
+    return f"…/{path.name}" if path.root else value
