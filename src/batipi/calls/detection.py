@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from batipi.calls.detector.echoes import confidences, without_echoes
+from batipi.calls.detector.echoes import without_echoes
 from batipi.calls.detector.measure import describe
 from batipi.calls.detector.sounds import find_sounds
 from batipi.calls.detector.spectrogram import BLOCK, Floats, Spectrogram, hop_length
@@ -76,6 +76,5 @@ def _calls_in(samples: Floats, rate: int, params: DetectorParams) -> Calls:
     if len(samples) < BLOCK * hop_length(rate) or params.min_hz >= rate / 2:
         return make_calls([])
     spectrogram = Spectrogram.of(samples, rate, params.min_hz)
-    sounds = without_echoes(spectrogram, find_sounds(spectrogram))
-    scored = zip(sounds, confidences(spectrogram, sounds), strict=True)
-    return describe(spectrogram, [(s.ridge, p) for s, p in scored if p >= params.threshold])
+    sounds = without_echoes(spectrogram, find_sounds(spectrogram, params.threshold))
+    return describe(spectrogram, [(sound.ridge, sound.confidence) for sound in sounds])

@@ -1,101 +1,107 @@
-"""Judging each sound by its neighbours: is it an echo, a piece of a call, or one of a series?"""
+"""Telling a new call from an echo of the last one, or from another piece of it."""
 
-import math
 from itertools import chain, pairwise
 
 from batipi.calls.detector.ridge import LONGEST, TONE, Ridge, make_ridge
-from batipi.calls.detector.sounds import Sound
 from batipi.calls.detector.spectrogram import Spectrogram
+from batipi.calls.detector.tonality import CLEAR_DB, EVEN_DB, Sound
 
-SHORTEST_INTERVAL = 0.004  # the fastest buzz has 220 calls a second
-LATEST_ECHO = 0.06  # from 10 m away
-LONGEST_FADE = 0.01
-EVEN_DB = 15.5  # the contrast at which a sound is as likely to be a call as not
-CLEAR_DB = 20.0
-SERIES = 0.35  # seconds within which a bat calls again
-SERIES_DB = 3.0  # what a clear call of the same kind nearby is worth
+# In frames, of which there are three to the millisecond.
+SHORTEST_INTERVAL = 12  # the fastest buzz has 220 calls a second
+SHORTEST_PAUSE = 7  # between the end of a call and the next
+LONGEST_FADE = 30  # within a constant-frequency call
+LONGEST_BUZZ_INTERVAL = 60
+LATEST_CLEAR_ECHO = 120  # from 7 m away
+LATEST_ECHO = 300
 
 
 def without_echoes(spectrogram: Spectrogram, sounds: list[Sound]) -> list[Sound]:
-    calls: list[Sound] = []
-    buzzing = _in_buzz(spectrogram, sounds)
-    for index, sound in enumerate(sounds):
-        if calls and _continues(spectrogram, calls[-1].ridge, sound.ridge):
-            calls[-1] = _joined(calls[-1], sound)
-        elif calls and _delay(spectrogram, calls[-1], sound) < SHORTEST_INTERVAL:
-            if sound.ridge.level > 4 * calls[-1].ridge.level:
-                calls[-1] = sound
-        elif index in buzzing or not any(_echoes(spectrogram, c, sound) for c in calls[-3:]):
+    """One sound for each call: pieces are joined, and echoes dropped."""
+    calls = sounds[:1]
+    buzzing = _in_buzz(sounds)
+    for index, sound in enumerate(sounds[1:], 1):
+        last, ridge = calls[-1].ridge, sound.ridge
+        if index in buzzing:
             calls.append(sound)
+        elif _continues(last, ridge):
+            calls[-1] = _joined(calls[-1], sound)
+        elif _crowds(last, ridge):
+            if ridge.level > 4 * last.level:
+                calls[-1] = sound
+        else:
+            later = sounds[index + 1 : index + 6]
+            if not any(_echoes(spectrogram, call, sound, later) for call in calls[-3:]):
+                calls.append(sound)
     return calls
 
 
-def confidences(spectrogram: Spectrogram, calls: list[Sound]) -> list[float]:
-    """From 0 to 1, rising with a call's contrast and with a clear call like it nearby."""
-    found = []
-    for index, call in enumerate(calls):
-        neighbours = calls[max(index - 4, 0) : index] + calls[index + 1 : index + 5]
-        supported = any(_supports(spectrogram, other, call) for other in neighbours)
-        found.append(1 / (1 + math.exp((EVEN_DB - call.contrast - SERIES_DB * supported) / 3)))
-    return found
-
-
-def _delay(spectrogram: Spectrogram, first: Sound, second: Sound) -> float:
-    return (second.ridge.start - first.ridge.start) * spectrogram.step
-
-
-def _echoes(spectrogram: Spectrogram, call: Sound, sound: Sound) -> bool:
-    """An echo has its call's frequencies, and is the weaker the further it has travelled."""
-    source, ridge = call.ridge, sound.ridge
-    gap = (ridge.start - source.stop) * spectrogram.step
-    if gap > LATEST_ECHO:
-        return False
-    band = slice(max(ridge.column - 1, 0), ridge.column + 2)
-    loss = float(spectrogram.power[source.start : source.stop, band].max()) / ridge.level
-    least_db = 6 + 200 * gap
-    if sound.contrast < min(CLEAR_DB, call.contrast - 6):  # scattered, as by foliage
-        least_db /= 2
-    return loss > 10 ** (least_db / 10)
-
-
-def _in_buzz(spectrogram: Spectrogram, sounds: list[Sound]) -> set[int]:
+def _in_buzz(sounds: list[Sound]) -> set[int]:
     """The sounds in an even run of four. A buzz is much quieter than the calls that lead to it."""
     found: set[int] = set()
     for first in range(len(sounds) - 3):
         run = sounds[first : first + 4]
-        if _delay(spectrogram, run[0], run[-1]) < LATEST_ECHO:
-            intervals = [_delay(spectrogram, *pair) for pair in pairwise(run)]
-            levels = [sound.ridge.level for sound in run]
-            even = max(intervals) < 1.3 * min(intervals) and max(levels) < 8 * min(levels)
-            if even and min(sound.contrast for sound in run) > EVEN_DB:
-                found.update(range(first, first + 4))
+        if run[-1].ridge.start - run[0].ridge.start > 3 * LONGEST_BUZZ_INTERVAL:
+            continue
+        intervals = [b.ridge.start - a.ridge.start for a, b in pairwise(run)]
+        levels = [sound.ridge.level for sound in run]
+        if (
+            min(intervals) >= max(SHORTEST_INTERVAL, max(intervals) / 1.3)
+            and min(levels) > max(levels) / 8
+            and min(sound.contrast for sound in run) > EVEN_DB
+        ):
+            found.update(range(first, first + 4))
     return found
 
 
-def _continues(spectrogram: Spectrogram, first: Ridge, second: Ridge) -> bool:
-    """Whether a constant-frequency call has merely faded for a moment."""
+def _continues(first: Ridge, second: Ridge) -> bool:
+    """Whether a call has merely faded for a moment, and goes on at the pitch where it left off."""
+    tone = max(len(first.frames), len(second.frames)) >= TONE
     return (
-        (second.start - first.stop) * spectrogram.step < LONGEST_FADE
-        and max(len(first.frames), len(second.frames)) >= TONE
+        second.start - first.stop < (LONGEST_FADE if tone else SHORTEST_PAUSE)
         and second.stop - first.start < LONGEST
-        and second.level > first.level / 10
-        and all(
-            abs(column - first.column) <= 1
-            for column in (first.columns[-1], second.columns[0], second.column)
-        )
+        and second.level > first.level / (10 if tone else 2)
+        and -2 <= second.columns[0] - first.columns[-1] <= 1
+        and second.column <= first.columns[-1] + 1
     )
 
 
 def _joined(first: Sound, second: Sound) -> Sound:
-    points = chain(*(zip(*sound.ridge[:3], strict=True) for sound in (first, second)))
-    return Sound(make_ridge(points, first.ridge.start), max(first.contrast, second.contrast), 0)
+    pieces = first.ridge, second.ridge
+    points = chain(*(zip(r.frames, r.columns, r.levels, strict=True) for r in pieces))
+    clearer = max(first, second, key=lambda sound: sound.contrast)
+    return clearer._replace(ridge=make_ridge(points, first.ridge.start))
 
 
-def _supports(spectrogram: Spectrogram, other: Sound, call: Sound) -> bool:
-    columns = other.ridge.columns
-    return (
-        other.contrast > CLEAR_DB
-        and abs(_delay(spectrogram, other, call)) < SERIES
-        and min(columns) - 1 <= call.ridge.column <= max(columns) + 1
-        and abs(other.slope - call.slope) <= 5 + abs(other.slope) / 2
+def _crowds(first: Ridge, second: Ridge) -> bool:
+    """Whether two sounds are too close to be two calls of one bat."""
+    # A horseshoe bat hardly pauses, but it starts each call with a rise.
+    rises = len(second.frames) >= TONE and second.columns[0] < second.column - 2
+    return second.start - first.start < SHORTEST_INTERVAL or (
+        second.start - first.stop < SHORTEST_PAUSE and not rises
     )
+
+
+def _echoes(spectrogram: Spectrogram, call: Sound, sound: Sound, later: list[Sound]) -> bool:
+    """An echo has its call's frequencies, and is the weaker the further it has travelled."""
+    source, ridge = call.ridge, sound.ridge
+    # A whole echo is as late as its start. A scrap of one may come from the end of its call.
+    delay = min(ridge.start - source.start, ridge.stop - source.stop)
+    if delay > LATEST_ECHO:
+        return False
+    band = slice(max(ridge.column - 1, 0), ridge.column + 2)
+    loss = float(spectrogram.power[source.start : source.stop, band].max()) / ridge.level
+
+    least_db = 5.0
+    if delay > LATEST_CLEAR_ECHO or not _off_the_beat(source, delay, later):
+        # Spreading, and about a third of what air absorbs, which grows with the pitch.
+        least_db += delay * spectrogram.step * (100 + 0.0035 * spectrogram.hz(ridge.column))
+    if sound.contrast < min(CLEAR_DB, call.contrast - 6):  # scattered, as by foliage
+        least_db *= 0.6
+    return loss > 10 ** (least_db / 10)
+
+
+def _off_the_beat(source: Ridge, delay: int, later: list[Sound]) -> bool:
+    """Whether a sound comes in the first third of the interval between two much louder calls."""
+    like = (sound.ridge for sound in later if sound.ridge.level > source.level / 4)
+    following = next(like, None)
+    return following is not None and following.start - source.start > 3 * delay

@@ -19,6 +19,7 @@ EDGE = 10**-3.5  # its first and last sweeps are followed down to 35 dB below th
 MASKED = 10**-1.8  # a sound 18 dB under one of the last 24 ms is not worth following
 FALL, RISE = 9, 2  # columns per frame: calls sweep down by 40 kHz/ms, but up only slowly
 TONE = 48  # frames: a level sound of 16 ms is a constant-frequency call, or nothing
+TONE_HZ = 40_000  # below this, a faint level tone is more often an insect than a bat
 LONGEST = 390  # frames: no bat's call lasts 130 ms
 
 Cell = tuple[int, int]  # frame, column
@@ -78,8 +79,10 @@ def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     later, peak = _body(spectrogram, seed, peak, range(seed[0] + 1, frames.stop))
     earlier, peak = _body(spectrogram, seed, peak, range(seed[0] - 1, frames.start - 1, -1))
     body = earlier[::-1] + body + later
-    if peak * BODY < AUDIBLE:
+    if peak * BODY < AUDIBLE and spectrogram.hz(seed[1]) > TONE_HZ:
         body = max(body, _faint_tone(spectrogram, seed, frames), key=len)
+    elif len(body) >= TONE:
+        body += _last_sweep(spectrogram, body, peak * BODY, frames.stop)
     head = _head(spectrogram, body[0], peak * EDGE, frames.start)
     tail = _tail(spectrogram, body[-1], peak * EDGE, frames.stop)
     points = head[::-1] + body + tail
@@ -128,6 +131,16 @@ def _faint_tone(spectrogram: Spectrogram, seed: Cell, frames: range) -> list[Poi
     if len(span) < TONE:
         return []
     return [(frame, column, spectrogram.power.item(frame, column)) for frame in span]
+
+
+def _last_sweep(spectrogram: Spectrogram, body: list[Point], peak: float, stop: int) -> list[Point]:
+    """A long call may dwindle before its final fall, which shows that this is no reverberation."""
+    frame, column, _ = body[-1]
+    if column < body[len(body) // 2][1] - 1:
+        return []
+    faint, _ = _body(spectrogram, (frame, column), peak, range(frame + 1, stop)[: 2 * TONE])
+    falls = (index for index, point in enumerate(faint) if point[1] < column - 1)
+    return faint[: next(falls, -1) + 1]
 
 
 def _head(spectrogram: Spectrogram, point: Point, floor: float, first: int) -> list[Point]:

@@ -1,104 +1,99 @@
 """The whistles in a stretch of audio: calls, and echoes that still look like calls."""
 
 import math
-from dataclasses import dataclass
-from itertools import chain, islice
+from bisect import bisect
 
 import numpy as np
 
-from batipi.calls.detector.ridge import LONGEST, TONE, Cell, Ridge, find_seeds, follow
+from batipi.calls.detector.ridge import Cell, Ridge, find_seeds, follow
 from batipi.calls.detector.spectrogram import BLOCK, Spectrogram
-from batipi.calls.detector.tonality import probe, tone_contrast
+from batipi.calls.detector.tonality import CLEAR_DB, EVEN_DB, FAINT_DB, Sound, judge
 
-GUARD = 3  # frames either side of a call that belong to no other call
+GUARD = 3  # frames either side of a sound that belong to no other
 ROUNDS = 3
-FAINT_DB = 12.5
-LOW_HZ = 30_000
-RINGING_CYCLES = 80  # a level sound shorter than this is a struck object, such as a raindrop
+SERIES = 0.35  # seconds within which a bat calls again
 
 
-@dataclass
-class Sound:
-    ridge: Ridge
-    contrast: float
-    slope: float
+class Timeline:
+    """The frames that sounds have taken. Each takes all frequencies, and so its own harmonics."""
+
+    def __init__(self, frames: int, sounds: list[Sound]) -> None:
+        self.taken = bytearray(frames)
+        for sound in sounds:
+            self.take(sound.ridge)
+
+    def take(self, ridge: Ridge) -> None:
+        start, stop = max(ridge.start - GUARD, 0), min(ridge.stop + GUARD, len(self.taken))
+        self.taken[start:stop] = b"\1" * (stop - start)
+
+    def free_around(self, frame: int) -> range:
+        stop = self.taken.find(1, frame)
+        return range(self.taken.rfind(1, 0, frame) + 1, stop if stop >= 0 else len(self.taken))
 
 
-def find_sounds(spectrogram: Spectrogram) -> list[Sound]:
-    """Whistles in order of time. The loudest takes its stretch of time, harmonics and all.
+def find_sounds(spectrogram: Spectrogram, threshold: float) -> list[Sound]:
+    """The whistles whose confidence reaches the threshold, in order of time. None overlap."""
+    sure, doubtful = _whistles(spectrogram)
+    clear = sorted((s for s in sure if s.contrast > CLEAR_DB), key=_start)
+    timeline = Timeline(len(spectrogram.power), [])
+    sounds = []
+    for sound in sorted(sure + doubtful, key=lambda sound: -sound.contrast):
+        evidence = sound.contrast - EVEN_DB
+        if _in_series(spectrogram, sound, clear):
+            evidence += EVEN_DB - FAINT_DB
+        confidence = 1 / (1 + math.exp(-evidence / 3))
+        if confidence >= threshold and not any(
+            timeline.taken[sound.ridge.start : sound.ridge.stop]
+        ):
+            sounds.append(sound._replace(confidence=confidence))
+            timeline.take(sound.ridge)
+    return sorted(sounds, key=_start)
 
-    Ridges are judged together, which is far quicker than singly. One that proves to be noise gives
-    its time back, and whatever it hid is followed in the next round.
+
+def _whistles(spectrogram: Spectrogram) -> tuple[list[Sound], list[Sound]]:
+    """Follow the loudest sounds first, and sort them into the sure and the doubtful.
+
+    Ridges are judged together, which is far quicker than singly. One that may be noise gives its
+    time back, and whatever it hid is followed in the next round.
     """
     seeds = find_seeds(spectrogram)
-    sounds: list[Sound] = []
+    sure: list[Sound] = []
+    doubtful: list[Sound] = []
     for _ in range(ROUNDS):
-        ridges = _follow_loudest(spectrogram, seeds, [sound.ridge for sound in sounds])
-        if not ridges:
-            break
-        tried = set()
-        for sound in _judge(spectrogram, ridges):
+        ridges = _follow_loudest(spectrogram, seeds, Timeline(len(spectrogram.power), sure))
+        spent = np.zeros(spectrogram.blocks.shape, bool)
+        for sound in judge(spectrogram, ridges):
+            ridge = sound.ridge
+            blocks = slice(ridge.start // BLOCK, (ridge.stop - 1) // BLOCK + 1)
+            spent[blocks, max(min(ridge.columns) - 2, 0) : max(ridge.columns) + 3] = True
             if sound.contrast >= FAINT_DB:
-                sounds.append(sound)
-            else:
-                cells = zip(sound.ridge.frames, sound.ridge.columns, strict=True)
-                tried.update((frame // BLOCK, column // 4) for frame, column in cells)
-        seeds = [seed for seed in seeds if (seed[0] // BLOCK, seed[1] // 4) not in tried]
-    return sorted(sounds, key=lambda sound: sound.ridge.start)
+                (sure if sound.contrast >= EVEN_DB else doubtful).append(sound)
+        seeds = [seed for seed in seeds if ridges and not spent[seed[0] // BLOCK, seed[1]]]
+    return sure, doubtful
 
 
-def _follow_loudest(spectrogram: Spectrogram, seeds: list[Cell], known: list[Ridge]) -> list[Ridge]:
-    """New ridges, each in a stretch of time that no known or louder one has taken."""
-    taken = bytearray(len(spectrogram.power))
-
-    def take(ridge: Ridge) -> None:
-        start, stop = max(ridge.start - GUARD, 0), min(ridge.stop + GUARD, len(taken))
-        taken[start:stop] = b"\1" * (stop - start)
-
-    for ridge in known:
-        take(ridge)
+def _follow_loudest(spectrogram: Spectrogram, seeds: list[Cell], timeline: Timeline) -> list[Ridge]:
     ridges = []
-    for frame, column in seeds:
-        if not taken[frame]:
-            stop = taken.find(1, frame)
-            free = range(taken.rfind(1, 0, frame) + 1, stop if stop > 0 else len(taken))
-            ridge = follow(spectrogram, (frame, column), free)
+    for seed in seeds:
+        if not timeline.taken[seed[0]]:
+            ridge = follow(spectrogram, seed, timeline.free_around(seed[0]))
             if len(ridge.frames) > 1:
                 ridges.append(ridge)
-                take(ridge)
+                timeline.take(ridge)
     return ridges
 
 
-def _judge(spectrogram: Spectrogram, ridges: list[Ridge]) -> list[Sound]:
-    places = [_places(ridge) for ridge in ridges]
-    results = zip(*probe(spectrogram, *np.array(list(chain(*places))).T).tolist(), strict=True)
-    return [
-        _weigh(spectrogram, ridge, list(islice(results, len(cells))))
-        for ridge, cells in zip(ridges, places, strict=True)
-    ]
+def _in_series(spectrogram: Spectrogram, sound: Sound, clear: list[Sound]) -> bool:
+    """Whether one of the nearest clear sounds has the same pitch and sweep."""
+    place = bisect(clear, sound.ridge.start, key=_start)
+    return any(
+        other is not sound
+        and abs(other.ridge.start - sound.ridge.start) * spectrogram.step < SERIES
+        and min(other.ridge.columns) - 1 <= sound.ridge.column <= max(other.ridge.columns) + 1
+        and abs(other.slope - sound.slope) <= 5 - min(other.slope, sound.slope) / 2
+        for other in clear[max(place - 3, 0) : place + 3]
+    )
 
 
-def _places(ridge: Ridge) -> list[Cell]:
-    """Where to probe a ridge: at its peak, and at up to two other loud places."""
-    count = len(ridge.frames)
-    stride = max(2, count // 6)
-    others = [p for n in (-1, 1, -2, 2) if 0 <= (p := ridge.peak + n * stride) < count]
-    others.sort(key=ridge.levels.__getitem__, reverse=True)
-    return [(ridge.frames[p], ridge.columns[p]) for p in (ridge.peak, *others[:2])]
-
-
-def _weigh(spectrogram: Spectrogram, ridge: Ridge, probes: list[tuple[float, float]]) -> Sound:
-    """One figure for how much a ridge is like a bat's whistle."""
-    best, slope = max(probes)
-    # Noise is lucky in one probe now and then, but seldom in three.
-    contrast = (best + sum(found for found, _ in probes) / len(probes)) / 2 + (len(probes) > 2)
-    length, hz = ridge.stop - ridge.frames[0], spectrogram.hz(ridge.column)
-    if length >= TONE:
-        contrast = max(contrast, tone_contrast(spectrogram, ridge))
-    # A resonance of a given sharpness is narrower at a lower pitch, where most other sounds are.
-    contrast -= max(0, 20 * math.log10(LOW_HZ / hz))
-    if slope > -5 and length * spectrogram.step < max(0.002, RINGING_CYCLES / hz):
-        contrast = min(contrast, FAINT_DB + 1)
-    if ridge.column == 0 or length >= LONGEST:  # the skirt of a lower sound, or a machine
-        contrast = 0
-    return Sound(ridge, contrast, slope)
+def _start(sound: Sound) -> int:
+    return sound.ridge.start

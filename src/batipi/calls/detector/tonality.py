@@ -2,53 +2,75 @@
 
 At each instant a bat's call has one frequency for each harmonic, however fast that changes. Undoing
 the right sweep therefore gathers its energy into one bin. No sweep does that for a click, a rustle
-or a bush-cricket's rasp.
+or a bush-cricket's rasp. A sound's contrast is how many dB that bin stands above its neighbours.
 """
 
 import math
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from batipi.calls.detector.ridge import Ridge
-from batipi.calls.detector.spectrogram import FRAME_RATE, Floats, Spectrogram, hann
+from batipi.calls.detector.ridge import LONGEST, TONE, TONE_HZ, Cell, Ridge
+from batipi.calls.detector.spectrogram import FRAME_RATE, Spectrogram, hann
 
-Indices = NDArray[np.intp]
+FAINT_DB = 12.5  # a burst of noise has a contrast of about 10 dB, and seldom more than this
+EVEN_DB = 15.5  # a sound on its own is now as likely to be a call as not
+CLEAR_DB = 20.0
+SWEEP_DB = 3.0  # what it is worth that the probes find the steep fall that the ridge shows
+LOW_HZ = 30_000
+RINGING_CYCLES = 80  # a level sound shorter than this is something struck, as by a raindrop
 
 # A probe is four frames of audio, 1.3 ms, cut down to 128 bins of 750 Hz around a ridge.
 SIZE = 128
 SLOPES = np.array([5, 0, -2.5, -5, -8, -11, -14, -18, -22, -27, -33, -40, -48, -58])  # kHz/ms
 REACH = 6  # bins either side of the ridge in which the peak may lie
-FLANK = np.arange(3, 12)  # bins from the peak at which its surroundings are measured
-BATCH = 64
+BATCH = 48  # probes at a time, few enough to stay in the processor's cache
 
 _TIME = (np.arange(SIZE) / SIZE - 0.5) * 4 / FRAME_RATE
 _UNSWEEP = np.exp(-1j * np.pi * 1e6 * SLOPES[:, None] * _TIME**2).astype(np.complex64)
-# A steeper call crosses the probe sooner, so that even its gathered peak is wider.
-_FLANKS = np.rint(FLANK * np.maximum(1, -SLOPES[:, None] / 18)).astype(int)
+# The neighbours lie 2 to 8 kHz from the peak, and further for a call so steep that it is brief.
+_FLANKS = np.rint(np.arange(3, 12) * np.maximum(1, -SLOPES[:, None] / 18)).astype(int)
+
+Probe = tuple[float, float]  # contrast, slope
 
 
-def probe(spectrogram: Spectrogram, frames: Indices, columns: Indices) -> Floats:
-    """How many dB the sound at each cell stands above its surroundings, and its slope."""
-    parts = [
-        _probe(spectrogram, frames[start : start + BATCH], columns[start : start + BATCH])
-        for start in range(0, len(frames), BATCH)
+class Sound(NamedTuple):
+    ridge: Ridge
+    contrast: float
+    slope: float  # kHz/ms
+    confidence: float = math.nan  # which also depends on the sounds around it
+
+
+def judge(spectrogram: Spectrogram, ridges: list[Ridge]) -> list[Sound]:
+    """How much each ridge is like a bat's whistle."""
+    places = [_places(ridge) for ridge in ridges]
+    cells = np.array(list(chain.from_iterable(places)))
+    probes = chain.from_iterable(
+        _probe(spectrogram, *cells[start : start + BATCH].T)
+        for start in range(0, len(cells), BATCH)
+    )
+    return [
+        _weigh(spectrogram, ridge, list(islice(probes, len(own))))
+        for ridge, own in zip(ridges, places, strict=True)
     ]
-    return np.concatenate(parts, axis=1)
 
 
-def tone_contrast(spectrogram: Spectrogram, ridge: Ridge) -> float:
-    """The same figure for a long, level sound, which averaging makes clear however faint it is."""
-    spectrum = spectrogram.power[ridge.frames[0] : ridge.stop].mean(axis=0).tolist()
-    column = ridge.column
-    around = max(1, spectrum[max(column - 3, 0)], spectrum[min(column + 3, len(spectrum) - 1)])
-    sharpness = spectrum[column] / around - 1
-    return 10 * math.log10(max(sharpness, 1e-9) * math.sqrt(2 * len(ridge.frames)))
+def _places(ridge: Ridge) -> list[Cell]:
+    """Where to probe a ridge: at its peak, and at up to two other loud places."""
+    count = len(ridge.frames)
+    stride = max(2, count // 6)
+    others = [p for n in (-1, 1, -2, 2) if 0 <= (p := ridge.peak + n * stride) < count]
+    others.sort(key=ridge.levels.__getitem__, reverse=True)
+    return [(ridge.frames[p], ridge.columns[p]) for p in (ridge.peak, *others[:2])]
 
 
-def _probe(spectrogram: Spectrogram, frames: Indices, columns: Indices) -> list[Floats]:
+def _probe(
+    spectrogram: Spectrogram, frames: NDArray[np.intp], columns: NDArray[np.intp]
+) -> list[Probe]:
     hop, each = spectrogram.hop, np.arange(len(frames))
     snippets = sliding_window_view(spectrogram.samples, 4 * hop)
     snippets = snippets[np.clip((frames - 2) * hop, 0, len(snippets) - 1)]
@@ -61,8 +83,7 @@ def _probe(spectrogram: Spectrogram, frames: Indices, columns: Indices) -> list[
     first = SIZE // 2 - REACH
     near = np.abs(unswept[:, :, first : SIZE - first + 1]).reshape(len(frames), -1)
     slope, offset = np.divmod(near.argmax(axis=1), 2 * REACH + 1)
-    power = np.abs(unswept[each, slope]) ** 2
-    peak = first + offset
+    power, peak = np.abs(unswept[each, slope]) ** 2, first + offset
     below, above = (
         power[each[:, None], peak[:, None] + side * _FLANKS[slope]].mean(axis=1) for side in (-1, 1)
     )
@@ -70,4 +91,42 @@ def _probe(spectrogram: Spectrogram, frames: Indices, columns: Indices) -> list[
     around = (below + above + np.abs(below - above) / 2) / 2
     noise = 2 * spectrogram.noise[columns]  # twice the window gathers twice the noise
     contrast = 10 * np.log10(power[each, peak] / np.maximum(around, noise) + 1e-9)
-    return [contrast, SLOPES[slope]]
+    return list(zip(contrast.tolist(), SLOPES[slope].tolist(), strict=True))
+
+
+def _weigh(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> Sound:
+    best, slope = max(probes)
+    length, hz = ridge.stop - ridge.frames[0], spectrogram.hz(ridge.column)
+    if ridge.column == 0 or length >= LONGEST:  # the skirt of a lower sound, or a machine
+        return Sound(ridge, 0, slope)
+    # Noise is lucky in one probe now and then, but seldom in three.
+    contrast = (best + sum(found for found, _ in probes) / len(probes)) / 2 + (len(probes) > 2)
+    if _falls_steeply(spectrogram, ridge, probes):
+        contrast += SWEEP_DB
+    else:
+        # A resonance is narrower at a lower pitch, and that is where most other sounds are.
+        contrast -= max(0, 20 * math.log10(LOW_HZ / hz))
+    if length >= TONE and hz > TONE_HZ:
+        contrast = max(contrast, _tone_contrast(spectrogram, ridge))
+    if slope > -5 and length * spectrogram.step < max(0.002, RINGING_CYCLES / hz):
+        contrast = min(contrast, FAINT_DB + 1)
+    return Sound(ridge, contrast, slope)
+
+
+def _falls_steeply(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> bool:
+    """A reflection just behind a steep call spoils its contrast, but not its slope."""
+    lowest = ridge.columns.index(min(ridge.columns))
+    if lowest < 3 or len(probes) < 2:
+        return False
+    fall = spectrogram.hz(ridge.columns[lowest]) - spectrogram.hz(ridge.columns[0])
+    slope = fall / 1e6 / ((ridge.frames[lowest] - ridge.frames[0]) * spectrogram.step)
+    return slope < -8 and all(0.5 < found / slope < 2 for _, found in probes)
+
+
+def _tone_contrast(spectrogram: Spectrogram, ridge: Ridge) -> float:
+    """The contrast of a long, level sound, which averaging makes clear however faint it is."""
+    spectrum = spectrogram.power[ridge.frames[0] : ridge.stop].mean(axis=0).tolist()
+    column = ridge.column
+    around = max(1, spectrum[max(column - 3, 0)], spectrum[min(column + 3, len(spectrum) - 1)])
+    sharpness = spectrum[column] / around - 1
+    return 10 * math.log10(max(sharpness, 1e-9) * math.sqrt(2 * len(ridge.frames)))
