@@ -3,9 +3,10 @@
 seed: 0
 
 study:
-  models: [efficientnet, passt_tiny]
+  models: [efficientnet, passt_tiny, calls]
   conditions: [natural, normalized]
   baselines: [batdetect2]
+  final: [calls]  # trained on all recordings, for `batipi predict`
   protocol: strict  # or paper, which chooses epochs and grid points on the folds that it reports
   folds: 5
   repeats: 1  # training seeds per fit
@@ -80,6 +81,17 @@ models:
       batch_size: 4
       accumulation: 1
       epochs: 6
+      patience: null
+  calls:
+    features: {max_calls: 24}
+    network: {use_intervals: true, members: 1}
+    training:
+      learning_rate: [0.003]
+      weight_decay: [0.05]
+      schedule: one_cycle
+      batch_size: 10
+      accumulation: 1
+      epochs: 40
       patience: null
 
 baselines:

@@ -168,6 +168,15 @@ class TinyPasstNetwork(PasstNetwork):
     patchout: float = Field(ge=0, lt=1)  # the share of time steps left out in training
 
 
+class CallFeatures(Section):
+    max_calls: PositiveInt
+
+
+class CallsNetwork(Section):
+    use_intervals: bool
+    members: PositiveInt  # of the ensemble
+
+
 class ModelParams(Section, Generic[Features, Network]):
     features: Features
     network: Network
@@ -178,6 +187,7 @@ class Models(Section):
     efficientnet: ModelParams[SpectrogramFeatures, EfficientnetNetwork]
     passt: ModelParams[MelFeatures, FullPasstNetwork]
     passt_tiny: ModelParams[MelFeatures, TinyPasstNetwork]
+    calls: ModelParams[CallFeatures, CallsNetwork]
 
     def __getitem__(self, name: str) -> ModelParams[Any, Any]:
         model: ModelParams[Any, Any] = getattr(self, name)
@@ -188,6 +198,7 @@ class StudyParams(Section):
     models: Distinct[ModelName] = Field(min_length=1)
     conditions: Distinct[Name] = Field(min_length=1)
     baselines: Distinct[BaselineName]
+    final: Distinct[ModelName]
     protocol: Literal["strict", "paper"]
     folds: int = Field(ge=2)
     repeats: PositiveInt
@@ -238,7 +249,10 @@ class Params(Section):
 
     @model_validator(mode="after")
     def segments_fit_the_transformers(self) -> Self:
-        if self.segments.duration > 2 and {"passt", "passt_tiny"} & set(self.study.models):
+        if self.segments.duration > 2 and {"passt", "passt_tiny"} & {
+            *self.study.models,
+            *self.study.final,
+        }:
             raise ValueError("segments.duration is over 2 s, the longest that PaSST can take")
         return self
 

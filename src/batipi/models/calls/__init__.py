@@ -1,0 +1,1 @@
+"""A small network that looks at each call closely, then pools the calls with attention."""

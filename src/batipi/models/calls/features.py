@@ -1,0 +1,83 @@
+"""A fine spectrogram of each call, on one grid of times and frequencies for every recorder.
+
+A crop is made from its call's protected interval and from nothing else, so moving the call leaves
+it unchanged. All that is known of timing is in `intervals`.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batipi.calls.sequence import Calls
+from batipi.models.registry import Features
+from batipi.params import CallFeatures
+
+HERTZ = np.geomspace(12_000, 135_000, 80)  # 3% apart, so a change of pitch is a shift
+# Seconds from the onset. The step grows from 0.2 ms, for steep sweeps, to 1.5 ms, for long calls.
+TIMES = -0.0012 + np.cumsum(np.geomspace(0.0002, 0.0015, 40))
+WINDOW = 0.0008
+NOISE_BINS = 21  # wider than any constant-frequency call
+DYNAMIC_RANGE_DB = 60
+
+
+def extract(
+    samples: NDArray[np.float32], rate: int, calls: Calls, params: CallFeatures
+) -> Features:
+    """`crops` and `noise` in dB above each call's floor, and `intervals` in seconds (0 if none)."""
+    onsets = np.round(calls["onset"] * rate).astype(int)
+    gaps = np.diff(onsets) / rate
+    intervals = np.stack([np.r_[0, gaps], np.r_[gaps, 0]], axis=1)[: len(calls)]
+
+    first = np.maximum(np.round(calls["protected_start"] * rate), 0)
+    # In a buzz, the next call would show the interval to it.
+    stop = np.minimum(np.round(calls["protected_end"] * rate), np.r_[onsets[1:], len(samples)])
+    power, heard = _spectrograms(samples, rate, onsets, first, stop)
+
+    # The loudest calls are the clearest. Their order is no accident of where they stood.
+    peaks = power.max(axis=(1, 2))
+    kept = np.argsort(-peaks, kind="stable")[: params.max_calls]
+    floor = peaks[kept, None, None] * 10 ** (-DYNAMIC_RANGE_DB / 10) + 1e-20
+    crops = 10 * np.log10(np.maximum(power[kept] / floor, 1))
+    return {
+        "crops": crops.astype(np.float16),
+        "noise": _noise_levels(crops, heard[kept]).astype(np.float16),
+        "intervals": intervals[kept].astype(np.float32),
+    }
+
+
+def _spectrograms(
+    samples: NDArray[np.float32],
+    rate: int,
+    onsets: NDArray[np.int64],
+    first: NDArray[np.float64],
+    stop: NDArray[np.float64],
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """Power by call, frequency and time, and which times lie in the call's own interval."""
+    basis = _fourier_basis(rate)
+    width = len(basis)
+    centres = onsets[:, None] + np.round(TIMES * rate).astype(int)
+    where = centres[:, :, None] + np.arange(width) - width // 2
+    own = (where >= first[:, None, None]) & (where < stop[:, None, None])
+    parts = (samples.take(where, mode="clip") * own) @ basis
+    power = parts[..., : len(HERTZ)] ** 2 + parts[..., len(HERTZ) :] ** 2
+    return power.transpose(0, 2, 1), own[:, :, width // 2]
+
+
+@lru_cache(maxsize=8)
+def _fourier_basis(rate: int) -> NDArray[np.float32]:
+    """Windowed cosines, then sines, at `HERTZ`. Those that the rate cannot hold are zero."""
+    width = round(WINDOW * rate)
+    phase = 2 * np.pi * np.outer(np.arange(width), HERTZ) / rate
+    window = np.outer(np.hanning(width), rate / 2 > HERTZ)
+    return np.hstack([window * np.cos(phase), window * np.sin(phase)]).astype(np.float32)
+
+
+def _noise_levels(crops: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """The level at each frequency once sweeps (brief) and tones (narrow) are set aside."""
+    ranked = np.sort(np.where(heard[:, None], crops, np.inf), axis=2)
+    quiet = np.take_along_axis(ranked, (heard.sum(axis=1) // 3)[:, None, None], axis=2)[..., 0]
+    padded = np.pad(np.nan_to_num(quiet, posinf=0), [(0, 0), (NOISE_BINS // 2,) * 2], "edge")
+    bands = np.lib.stride_tricks.sliding_window_view(padded, NOISE_BINS, axis=1)
+    levels: NDArray[np.float32] = np.sort(bands, axis=2)[..., NOISE_BINS // 3]
+    return levels
