@@ -13,14 +13,15 @@ from batipi.timing.layout import MIN_STRETCH, Indices, Layout, Samples
 REVERBERATION = 0.05  # seconds after an interval, avoided as far as the gaps allow
 MAX_GRAINS = 4096
 BAND_BINS = 6  # 2 kHz, since a grain lasts 3 ms
-OUTLIER = 5.0  # times the median power of a band; steady noise almost never gets there
+QUIET = 0.2  # the quantile of the grains that stands for quiet
+OUTLIER = 6.0  # times the quiet power of a band; steady noise almost never gets there
 
 
 def weave_bed(
     samples: Samples, rate: int, calls: Calls, layout: Layout, length: int, rng: np.random.Generator
 ) -> Samples:
     hop = round(MIN_STRETCH * rate) // 2
-    starts = _far_from_calls(layout.stretches, hop, round(REVERBERATION * rate))
+    starts = _far_from_calls(layout.stretches, 2 * hop, round(REVERBERATION * rate))
     grains = sliding_window_view(samples, 2 * hop)[rng.permutation(starts)[:MAX_GRAINS]]
     offset = grains.mean()
     # The squares of this window sum to one at half overlap, so the level of noise stays even.
@@ -35,9 +36,10 @@ def weave_bed(
     return bed.ravel()[:length]
 
 
-def _far_from_calls(stretches: Indices, hop: int, enough: int) -> Indices:
+def _far_from_calls(stretches: Indices, size: int, enough: int) -> Indices:
     """Where grains may start: `enough` into a stretch, or else the farther half of all places."""
-    places = [np.arange(stop - 2 * hop, start - 1, -hop) for start, stop in stretches]
+    # Grains that shared samples could cancel one another in the bed.
+    places = [np.arange(stop - size, start - 1, -size) for start, stop in stretches]
     starts = np.concatenate(places)
     waited = starts - np.repeat(stretches[:, 0], [len(found) for found in places])
     return starts[waited >= min(enough, np.median(waited))]
@@ -53,5 +55,5 @@ def _without_stray_calls(grains: Samples, rate: int, calls: Calls) -> Samples:
     outside = ((edges + BAND_BINS) * hz < calls["low_hz"].min()) | (
         edges * hz > calls["high_hz"].max()
     )
-    strays = (bands > OUTLIER * np.median(bands, axis=0))[:, ~outside].sum(axis=1)
-    return grains[strays == strays.min()]
+    strays = (bands > OUTLIER * np.quantile(bands, QUIET, axis=0))[:, ~outside].sum(axis=1)
+    return grains[strays <= np.quantile(strays, QUIET)]

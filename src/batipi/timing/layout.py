@@ -36,6 +36,7 @@ class Layout:
     clip_starts: Indices
     clip_stops: Indices
     stretches: Indices  # a row (start, stop) for each run of background that may be copied
+    min_stretch: int
 
     def background_after(self, call: int) -> tuple[int, int]:
         """The background that follows a call, which may be empty. Call -1 gives the opening."""
@@ -62,7 +63,8 @@ def lay_out(calls: Calls, frames: int, rate: int) -> Layout:
     clip_starts = np.minimum.accumulate(starts[::-1])[::-1].copy()
     clip_stops = np.maximum.accumulate(stops)
     runs = np.column_stack([np.append(0, clip_stops), np.append(clip_starts, frames)])
-    stretches = runs[runs[:, 1] - runs[:, 0] >= round(MIN_STRETCH * rate)]
+    min_stretch = round(MIN_STRETCH * rate)
+    stretches = runs[runs[:, 1] - runs[:, 0] >= min_stretch]
     if not len(stretches):
         raise UnusableError(
             f"it has no background: the calls leave no {MIN_STRETCH * 1e3:g} ms free"
@@ -75,4 +77,4 @@ def lay_out(calls: Calls, frames: int, rate: int) -> Layout:
     borders = np.minimum(borders, onsets[1:])
     overlaps = clip_stops[:-1] > clip_starts[1:]
     clip_stops[:-1][overlaps] = clip_starts[1:][overlaps] = borders[overlaps]
-    return Layout(frames, onsets, starts, stops, clip_starts, clip_stops, stretches)
+    return Layout(frames, onsets, starts, stops, clip_starts, clip_stops, stretches, min_stretch)

@@ -27,14 +27,17 @@ def one_stretch(stretches: Indices, size: int, rng: np.random.Generator) -> Piec
     return Piece(stop - size, stop)
 
 
-def background(stretches: Indices, size: int, rng: np.random.Generator) -> list[Piece]:
+def background(layout: Layout, size: int, rng: np.random.Generator) -> list[Piece]:
     """One stretch if any is long enough, else several, none twice before all have had a turn."""
+    stretches = layout.stretches
     longest = np.diff(stretches).max()
     pieces: list[Piece] = []
     waiting: list[int] = []
     while size > longest:
         waiting = waiting or rng.permutation(len(stretches)).tolist()
-        pieces.append(Piece(*stretches[waiting.pop()].tolist()))
+        start, stop = stretches[waiting.pop()].tolist()
+        # A random part: whole stretches, each opening with an echo, would replay the natural IPIs.
+        pieces.append(Piece(int(rng.integers(start, stop - layout.min_stretch + 1)), stop))
         size -= pieces[-1].size
     return [*pieces, one_stretch(stretches, size, rng)] if size > 0 else pieces
 
@@ -61,12 +64,12 @@ def plan_in_place(
     def gap(after: int, start: int, stop: int) -> list[Piece]:
         first, last = layout.background_after(after)
         own = Piece(first, min(last, first + stop - start))
-        return [own, *background(layout.stretches, stop - start - own.size, rng)]
+        return [own, *background(layout, stop - start - own.size, rng)]
 
     pieces, end = _calls_and_gaps(layout, schedule, gap)
     pieces.append(Piece(*layout.background_after(schedule.calls[-1])))
     end += pieces[-1].size
-    pieces += background(layout.stretches, min(layout.frames, length) - end, rng)
+    pieces += background(layout, min(layout.frames, length) - end, rng)
     # The padding stays where it is in every condition, and a longer timeline covers its start.
     pieces += section(padding, end - layout.frames, length)
     return section(pieces, 0, length)

@@ -60,7 +60,7 @@ def retime(
         result = Retimed(bed, rate, calls[:0], truncated=0, dropped=0, splices=0)
     else:
         if condition.calls == "all":
-            padding = background(layout.stretches, length - len(samples), background_rng)
+            padding = background(layout, length - len(samples), background_rng)
             pieces = plan_in_place(layout, schedule, padding, length, splice_rng)
             if condition.sham:
                 splices = len(pieces) - 1

@@ -72,10 +72,10 @@ def _choose(layout: Layout, condition: Condition, rng: np.random.Generator) -> I
             raise UnusableError(f"it has only {len(calls)} of the {condition.count} calls needed")
         return calls[: condition.count]
     if condition.calls == "one":
-        # Any call but one that a neighbour or the segment's edge cuts short.
-        whole = (layout.clip_starts == layout.starts) & (layout.clip_stops == layout.stops)
-        whole &= (layout.starts > 0) & (layout.stops < layout.frames)
-        return rng.choice(calls[whole] if whole.any() else calls, size=1)
+        # A call with background on both sides is whole, and holds no part of a neighbour.
+        parted = np.append(0, layout.clip_stops) < np.append(layout.clip_starts, layout.frames)
+        apart = parted[:-1] & parted[1:]
+        return rng.choice(calls[apart] if apart.any() else calls, size=1)
     return calls
 
 
