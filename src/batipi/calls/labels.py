@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from batipi.calls.formats.pairing import calls_from_marks
 from batipi.calls.sequence import Calls
 from batipi.errors import InputError
 from batipi.files import atomic_path
+from batipi.recordings.audio import SUFFIXES
 from batipi.recordings.text import read_text
 
 OWN_ENDINGS = (".txt", ".TXT")
@@ -66,7 +68,7 @@ def marks_from_labels(labels: Labels, time_expansion: float = 1) -> list[Mark]:
 
 def namesakes(files: Iterable[str]) -> frozenset[str]:
     """The recordings whose names differ from another's only in the suffix, as a.wav and a.flac."""
-    stems = {file: _stem(file).casefold() for file in files}
+    stems = {file: _stem(file).casefold() for file in files if file.lower().endswith(SUFFIXES)}
     counts = Counter(stems.values())
     return frozenset(file for file, stem in stems.items() if counts[stem] > 1)
 
@@ -103,7 +105,7 @@ def find_labels(folder: Path, file: str, namesakes: Collection[str] = ()) -> Pat
 
 
 def _stem(file: str) -> str:
-    return str(PurePosixPath(file).with_suffix(""))
+    return posixpath.splitext(file)[0]
 
 
 def _slowed(mark: Mark, factor: float) -> Mark:

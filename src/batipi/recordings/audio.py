@@ -85,8 +85,11 @@ def open_audio(
             channel = channel_with_calls(partial(_read, sound), frames, rate)
         elif channel > sound.channels:
             raise InputError(f"{path.name} has no channel {channel}, only {sound.channels}.")
-        cut_short = header.cut_short or header.unclosed or frames < sound.frames
-    note = f"Cut short; the first {frames / rate:.3f} s are readable." if cut_short else None
+        note = None
+        if header.cut_short or header.unclosed or frames < sound.frames:
+            note = f"Cut short; the first {frames / rate:.3f} s are readable."
+        elif header.overlong:
+            note = f"Its header accounts for {frames / rate:.3f} s; what follows is not read."
     return AudioFile(path, rate, frames, float(factor), channel, note)
 
 

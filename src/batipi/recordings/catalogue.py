@@ -31,6 +31,7 @@ class Entry:
     channel: int | None = None
     licence: str | None = None
     labels: Path | None = None
+    note: str | None = None
     fault: str | None = None  # why it cannot be used
 
 
@@ -135,7 +136,7 @@ def _row(entry: Entry, audio: AudioFile, group: str, note: str | None) -> dict[s
         "channel": audio.channel,
         "labels": entry.labels and entry.labels.as_posix(),
         "licence": entry.licence,
-        "note": " ".join(filter(None, [audio.note, note])) or None,
+        "note": " ".join(filter(None, [entry.note, audio.note, note])) or None,
     }
 
 

@@ -65,7 +65,8 @@ def _described(entries: list[Entry], sheet: Sheet, folder_name: str) -> list[Ent
             )
         if not files:
             fault = f"Row {row.number} of {SHEET} names no WAV or FLAC file that is in the folder."
-            unmatched.append(Entry(row.file or SHEET, sheet.path, row.species, fault=fault))
+            name = row.file[:120] or SHEET  # the cell may be a whole footnote
+            unmatched.append(Entry(name, sheet.path, row.species, fault=fault))
         elif (first := rows.setdefault(files[0], row)) != row:
             raise InputError(
                 f"{place}: {files[0]} is also in row {first.number}, with other values. Keep one."

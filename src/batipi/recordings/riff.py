@@ -18,6 +18,7 @@ CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
 WAMD_FIELD = struct.Struct("<HI")
 WAMD_EXPANSION = 0x0F
 UNKNOWN_SIZE = 0xFFFFFFFF
+SLACK = 1 << 17  # bytes that a tag or a card's last cluster can add to a file
 MAX_METADATA = 1 << 24  # bytes; `wamd` can hold a voice note
 
 
@@ -28,6 +29,7 @@ class WavHeader:
     data_start: int = 0
     cut_short: bool = False  # the file ends before the audio does
     unclosed: bool = False  # the recorder stopped before it wrote the audio's length
+    overlong: bool = False  # much follows that the header does not account for
 
     def guano_number(self, key: str) -> float | None:
         try:
@@ -44,6 +46,7 @@ def read_header(path: Path) -> WavHeader:
         end = file.seek(0, io.SEEK_END)
         for name, start, size in _chunks(file):
             file.seek(start)
+            header.overlong = size != UNKNOWN_SIZE and end - (start + size) > SLACK
             if name == b"data" and not header.data_start:
                 header.data_start = start
                 header.cut_short = size != UNKNOWN_SIZE and start + size > end

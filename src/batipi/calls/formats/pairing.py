@@ -9,7 +9,7 @@ from batipi.calls.formats.marks import Mark
 from batipi.calls.sequence import Calls, make_calls
 
 EARLY = 0.003  # real seconds by which an onset may have been clicked ahead of its interval
-SAME = 0.0001  # onsets closer than this are one, marked twice
+SAME = 0.001  # onsets closer than this are one, marked twice
 
 
 def calls_from_marks(marks: Sequence[Mark]) -> Calls:
@@ -19,17 +19,17 @@ def calls_from_marks(marks: Sequence[Mark]) -> Calls:
     onsets = _distinct([mark.start for mark in points])
 
     own: dict[float, Mark] = {}  # each onset's interval
-    extra: list[Mark] = []
-    for span in spans:
+    extra = [span for span in spans if span.kind == "echo"]
+    for span in (span for span in spans if span.kind == "call"):
         first, last = bisect_left(onsets, span.start - SAME), bisect_right(onsets, span.end)
         # An interval can reach over the next onset, so each takes the first that is still free.
         free = next((onsets[i] for i in range(first, last) if onsets[i] not in own), None)
         early = onsets[first - 1] if first and span.start - onsets[first - 1] <= EARLY else None
         if early is not None and early not in own and (free is None or free > span.start + EARLY):
             free = early
-        if free is not None and (span.kind == "call" or free <= span.start + EARLY):
+        if free is not None:
             own[free] = span
-        elif span.kind == "call" and first == last and max(span.start, 0) not in own:
+        elif first == last and max(span.start, 0) not in own:
             own[max(span.start, 0)] = span
         else:
             extra.append(span)
@@ -41,10 +41,8 @@ def calls_from_marks(marks: Sequence[Mark]) -> Calls:
         _protect(calls, index, span)
         calls["low_hz"][index] = np.fmin(calls["low_hz"][index], span.low_hz)
         calls["high_hz"][index] = np.fmax(calls["high_hz"][index], span.high_hz)
-    for span in extra + [m for m in points if m.end > m.start] if times else []:
-        first = bisect_left(times, span.start)
-        holds_onset = first < len(times) and times[first] <= span.end
-        _protect(calls, first if holds_onset else max(first - 1, 0), span)
+    for span in extra if times else []:  # each widens the call before it
+        _protect(calls, max(bisect_right(times, span.start + SAME) - 1, 0), span)
     return calls
 
 

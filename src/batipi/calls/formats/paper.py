@@ -1,8 +1,10 @@
 """The `.labels.json` of the paper's annotation tool, timed from the start of its segment."""
 
+from bisect import bisect_left, bisect_right
+
 from pydantic import BaseModel, Field, FiniteFloat
 
-from batipi.calls.formats.marks import MAX_MARKS, Mark, checked
+from batipi.calls.formats.marks import MAX_MARKS, Kind, Mark, checked
 
 SEGMENT_SECONDS = 2.0
 
@@ -19,9 +21,11 @@ def parse(document: object) -> list[Mark]:
     zero = file.segment_start_sec
     end = file.segment_end_sec or zero + SEGMENT_SECONDS
     marks = [checked(Mark("segment", zero, end), "segment_start_sec")]
-    for onset in file.onset_times_sec:
+    onsets = sorted(file.onset_times_sec)
+    for onset in onsets:
         marks.append(checked(Mark("onset", zero + onset, zero + onset), "onset_times_sec"))
     # In that tool an interval only protects audio. It never implies an onset.
     for start, stop in file.protected_intervals_sec:
-        marks.append(checked(Mark("echo", zero + start, zero + stop), "protected_intervals_sec"))
+        kind: Kind = "call" if bisect_left(onsets, start) < bisect_right(onsets, stop) else "echo"
+        marks.append(checked(Mark(kind, zero + start, zero + stop), "protected_intervals_sec"))
     return marks

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from batipi.cli import paths
+from batipi.errors import InputError
 
 if TYPE_CHECKING:
     from batipi.params import Params
@@ -28,13 +29,14 @@ SHOWN = 5  # reasons
 @click.command()
 def recordings() -> None:
     """List the recordings with their species, group, real rate and channel."""
-    from batipi.errors import InputError
     from batipi.params import load_params
     from batipi.recordings.catalogue import catalogue
     from batipi.tables import Exclusions, Recordings, write_table
 
     params = load_params(paths.PARAMS)
     _refuse_outputs("data.path", params.data.path)
+    _refuse_outputs("chiroset.local_copy", params.chiroset.local_copy)
+    _refuse_outputs("chiroset.cache", params.chiroset.cache)
     data = params.data
     if data.source != "folder":  # these two describe the user's files
         data = data.model_copy(update={"time_expansion": None, "channel": None})
@@ -59,10 +61,14 @@ def _entries(params: "Params") -> "list[Entry]":
 
     from batipi.recordings.folder import list_folder
 
+    if params.data.source == "folder":
+        return list_folder(params.data.path.expanduser(), params.data.group_column)
     if AUDIO.exists():
         shutil.rmtree(AUDIO)  # DVC does so too, but the stage can be run by hand
-    if params.data.source == "folder":
-        return list_folder(params.data.path, params.data.group_column)
+    if params.data.source == "chiroset":
+        from batipi.recordings.chiroset.source import draw_chiroset
+
+        return draw_chiroset(params.chiroset, params.data, AUDIO)
 
     from batipi.recordings.simulated import simulate
 
@@ -73,14 +79,14 @@ def _entries(params: "Params") -> "list[Entry]":
     ]
 
 
-def _refuse_outputs(parameter: str, folder: Path) -> None:
-    from batipi.errors import InputError
-
+def _refuse_outputs(parameter: str, folder: Path | None) -> None:
+    if folder is None:
+        return
     for output in OUTPUTS:
-        theirs, ours = folder.resolve(), output.resolve()
+        theirs, ours = folder.expanduser().resolve(), output.resolve()
         if theirs.is_relative_to(ours) or ours.is_relative_to(theirs):
             raise InputError(
                 f"{parameter} is {folder.as_posix()}, which overlaps {output.as_posix()}. The"
-                " pipeline deletes and rewrites that folder, so keep recordings apart from it, as"
-                " in data/raw."
+                " pipeline deletes and rewrites that folder, so keep your own files apart from it,"
+                " as in data/raw."
             )

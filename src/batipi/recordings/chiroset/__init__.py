@@ -1,0 +1,1 @@
+"""The `chiroset` source: a draw from ChiroSetEurope, on Zenodo or on disk."""
