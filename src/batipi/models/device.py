@@ -1,6 +1,11 @@
 """Where networks run, and at what precision."""
 
+import ctypes
+import platform
+
 import torch
+
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from malloc.h
 
 
 def best_device() -> torch.device:
@@ -18,3 +23,11 @@ def precision(device: torch.device) -> torch.dtype:
 def autocast(device: torch.device) -> torch.autocast:
     dtype = precision(device)
     return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. It would return each to the system and fault it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, -1)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from batipi.errors import InputError
 from batipi.models.cache import FeatureCache
-from batipi.models.device import autocast, precision
+from batipi.models.device import autocast, keep_freed_memory, precision
 from batipi.models.inference import collate, compute_logits
 from batipi.models.registry import build_network
 from batipi.params import Section, TrainingParams
@@ -54,6 +54,7 @@ def run_fit(
     fit: Fit, features: FeatureCache, device: torch.device
 ) -> tuple[dict[str, torch.Tensor], Record]:
     """The weights of the epoch that `fit.keep` asks for, and the record of all epochs."""
+    keep_freed_memory()
     torch.manual_seed(fit.seed)
     network = build_network(fit.model, fit.classes, fit.network, initialize=True).to(device)
     curves: list[dict[str, float]] = []

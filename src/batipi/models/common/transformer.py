@@ -2,7 +2,7 @@
 
 import torch
 from hear21passt.models.passt import Block, PaSST
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import linear, scaled_dot_product_attention
 from torchaudio.functional import mask_along_axis_iid
 
 from batipi.params import PasstNetwork
@@ -37,20 +37,26 @@ class FastPaSST(PaSST):
         self.patchout = patchout
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
-        patches = self.patch_embed.proj(self.masked(mel[:, None]))
-        steps = patches.shape[-1]
-        patches = patches + self.time_new_pos_embed[..., :steps] + self.freq_new_pos_embed
-        if self.training and self.patchout:
-            kept = torch.randperm(steps)[int(steps * self.patchout) :]
-            patches = patches[..., kept]
+        patches = self.embed(self.masked(mel[:, None])[:, 0])
         summary = torch.cat([self.cls_token, self.dist_token], dim=1) + self.new_pos_embed
-        tokens = torch.cat([summary.expand(len(mel), -1, -1), patches.flatten(2).mT], dim=1)
+        tokens = torch.cat([summary.expand(len(mel), -1, -1), patches], dim=1)
         for block in self.blocks[:-1]:
             tokens = _apply(block, tokens, queries=tokens.shape[1])
         # Only the summary tokens reach the head, so the last block need not update the others.
         summary = _apply(self.blocks[-1], tokens, queries=SUMMARY_TOKENS)
         logits: torch.Tensor = self.head(self.norm(summary).mean(dim=1))
         return logits
+
+    def embed(self, mel: torch.Tensor) -> torch.Tensor:
+        """A token for each patch. Those that patchout drops are never projected."""
+        proj = self.patch_embed.proj
+        patches = mel.unfold(1, PATCH, proj.stride[0]).unfold(2, PATCH, proj.stride[1])
+        kept = torch.arange(patches.shape[2])
+        if self.training and self.patchout:
+            kept = torch.randperm(len(kept))[int(len(kept) * self.patchout) :].sort().values
+        positions = self.time_new_pos_embed[..., kept] + self.freq_new_pos_embed
+        tokens = linear(patches[:, :, kept].flatten(3), proj.weight.flatten(1), proj.bias)
+        return (tokens + positions.movedim(1, 3)).flatten(1, 2)
 
     def masked(self, mel: torch.Tensor) -> torch.Tensor:
         """In training, hide one band of frequencies and one stretch of time in each clip."""

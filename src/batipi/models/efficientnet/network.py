@@ -1,10 +1,13 @@
 """timm's EfficientNet-B0, given the image as three equal channels."""
 
+from typing import Any
+
 import timm
 import torch
 from torch import nn
 
 from batipi.models.common.imagenet import imagenet_weights
+from batipi.models.efficientnet.blocks import apply_block, apply_stem
 from batipi.params import EfficientnetNetwork
 
 ARCHITECTURE = "efficientnet_b0.ra_in1k"
@@ -17,9 +20,15 @@ class EfficientNet(nn.Module):
         self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
-        channels = image[:, None].expand(-1, 3, -1, -1)
-        logits: torch.Tensor = self.body(channels.contiguous(memory_format=torch.channels_last))
-        return logits
+        body: Any = self.body
+        if image.device.type != "cpu":  # the rearranged blocks are measured on CPUs only
+            channels = image[:, None].expand(-1, 3, -1, -1)
+            return body(channels.contiguous(memory_format=torch.channels_last))
+        x = apply_stem(body.conv_stem, body.bn1, image)
+        for stage in body.blocks:
+            for block in stage:
+                x = apply_block(block, x)
+        return body.forward_head(body.bn2(body.conv_head(x)))
 
 
 def build(classes: int, params: EfficientnetNetwork) -> EfficientNet:
