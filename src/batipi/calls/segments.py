@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batipi.calls import flags
-from batipi.calls.detection import scan_audio
+from batipi.calls.detection import detect_calls, scan_audio
 from batipi.calls.extent import measure_calls
 from batipi.calls.labels import Labels
 from batipi.calls.sequence import FIELDS, Calls, shifted
@@ -24,6 +24,7 @@ from batipi.recordings.audio import AudioFile
 
 BLOCK = 5.0  # seconds of a recording that are looked at together
 CONTEXT = 0.25  # seconds on each side of a block, for its calls' echoes and the noise floor
+CLEAR_CALLS = 3  # fewer beyond the labels may be false ones that a person removed
 
 
 @dataclass(frozen=True)
@@ -57,18 +58,12 @@ def cut_segments(
         calls, spans = scan_audio(audio, detector), [(0, audio.frames)]
     else:
         calls, spans = labels.calls, _checked_spans(labels, audio)
-    windows = []
-    if len(calls) >= params.min_calls:
-        calls, suspect = _inspected(audio, calls, measure=labels is not None)
-        windows = choose_windows(
-            calls,
-            suspect,
-            spans,
-            audio.rate,
-            length=round(params.duration * audio.rate),
-            min_calls=params.min_calls,
-            count=params.per_recording,
-        )
+    calls, suspect = inspect_calls(audio, calls)
+    length = round(params.duration * audio.rate)
+    if labels and not labels.segments and len(calls):
+        spans = [_labelled_part(audio, calls, length, detector)]
+    limits = {"length": length, "min_calls": params.min_calls, "count": params.per_recording}
+    windows = choose_windows(calls, suspect, spans, audio.rate, **limits)
     if not windows:
         raise InputError(_too_few_calls(len(calls), labels, params))
     for window in windows:
@@ -79,8 +74,30 @@ def cut_segments(
 
 def reviewed_spans(labels: Labels, audio: AudioFile) -> list[Span]:
     """The frames that labels vouch for: their `segment` labels, or else the whole recording."""
-    frames = np.rint(np.multiply(labels.segments or [(0, audio.duration)], audio.rate))
-    return merged((int(start), int(stop)) for start, stop in frames.clip(0, audio.frames))
+    starts, stops = np.transpose(labels.segments or [(0, audio.duration)])
+    first, last = np.rint(np.multiply([starts, stops], audio.rate)).clip(0, audio.frames)
+    # Rounding must not lose an onset that lies on the very start.
+    onsets = labels.calls["onset"]
+    first -= np.searchsorted(onsets, first / audio.rate) > np.searchsorted(onsets, starts)
+    return merged(zip(map(int, first), map(int, last), strict=True))
+
+
+def inspect_calls(audio: AudioFile, calls: Calls) -> tuple[Calls, flags.Mask]:
+    """The calls with every field filled, and which of them a clean sequence would not hold."""
+    if not len(calls):
+        return calls, np.zeros(0, bool)
+    filled, suspect = [], []
+    for block in np.split(calls, np.flatnonzero(np.diff(calls["onset"] // BLOCK)) + 1):
+        start = max(0, int((block["onset"][0] - CONTEXT) * audio.rate))
+        samples = audio.read(start, int((block["onset"][-1] + CONTEXT) * audio.rate))
+        local = shifted(block, -start / audio.rate)
+        if any(np.isnan(block[name]).any() for name in FIELDS):
+            local = measure_calls(samples, audio.rate, local)
+            block = _completed(block, shifted(local, start / audio.rate))
+        filled.append(block)
+        clipped = flags.clipped_calls(samples, audio.rate, local)
+        suspect.append(clipped | flags.second_bat_calls(local) | flags.social_calls(local))
+    return np.concatenate(filled), np.concatenate(suspect)
 
 
 def _checked_spans(labels: Labels, audio: AudioFile) -> list[Span]:
@@ -95,20 +112,23 @@ def _checked_spans(labels: Labels, audio: AudioFile) -> list[Span]:
     return reviewed_spans(labels, audio)
 
 
-def _inspected(audio: AudioFile, calls: Calls, *, measure: bool) -> tuple[Calls, flags.Mask]:
-    """The calls with every field filled, and which of them a clean sequence would not hold."""
-    filled, suspect = [], []
-    for block in np.split(calls, np.flatnonzero(np.diff(calls["onset"] // BLOCK)) + 1):
-        start = max(0, int((block["onset"][0] - CONTEXT) * audio.rate))
-        stop = min(audio.frames, int((block["onset"][-1] + CONTEXT) * audio.rate))
-        samples, local = audio.read(start, stop), shifted(block, -start / audio.rate)
-        if measure:
-            local = measure_calls(samples, audio.rate, local)
-            block = _completed(block, shifted(local, start / audio.rate))
-        filled.append(block)
-        clipped = flags.clipped_calls(samples, audio.rate, local)
-        suspect.append(clipped | flags.second_bat_calls(local) | flags.social_calls(local))
-    return np.concatenate(filled), np.concatenate(suspect)
+def _labelled_part(audio: AudioFile, calls: Calls, length: int, detector: DetectorParams) -> Span:
+    """The whole recording, unless the bat clearly goes on calling beyond the first or last label.
+
+    People label a part of a file and forget the `segment` label. The calls that they never looked
+    at would be pasted about as background.
+    """
+
+    def heard(start: int, stop: int) -> Calls:
+        found = detect_calls(audio.read(start, stop), audio.rate, detector)
+        clear = (found["confidence"] >= flags.LOW_CONFIDENCE).sum() >= CLEAR_CALLS
+        return shifted(found if clear else found[:0], max(start, 0) / audio.rate)
+
+    first = int(calls["protected_start"].min() * audio.rate) - 1
+    last = int(calls["protected_end"].max() * audio.rate) + 1
+    start = heard(first - length, first)["protected_end"].max(initial=0)
+    stop = heard(last, last + length)["protected_start"].min(initial=audio.duration)
+    return max(0, min(round(start * audio.rate), first)), round(stop * audio.rate)
 
 
 def _completed(labelled: Calls, measured: Calls) -> Calls:

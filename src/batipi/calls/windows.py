@@ -25,6 +25,22 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
+def without(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
+    """What the holes leave of the spans."""
+    left = list(spans)
+    for low, high in holes:
+        parts = (part for a, b in left for part in ((a, min(b, low)), (max(a, high), b)))
+        left = [(start, stop) for start, stop in parts if start < stop]
+    return left
+
+
+def starting_in(calls: Calls, spans: Iterable[Span], rate: int) -> NDArray[np.bool_]:
+    """Which calls have their onset in one of the spans."""
+    edges = np.ravel(merged(spans)) / rate
+    inside: NDArray[np.bool_] = np.searchsorted(edges, calls["onset"], side="right") % 2 == 1
+    return inside
+
+
 def choose_windows(
     calls: Calls,
     suspect: NDArray[np.bool_],

@@ -1,7 +1,10 @@
 """A segment's spectrogram with its labels."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.fft import rfft
@@ -17,13 +20,34 @@ ONSET_COLOUR = "#d55e00"
 PROTECTED_COLOUR = "#0072b2"
 
 
+class Panel(NamedTuple):
+    samples: NDArray[np.float32]
+    rate: int
+    calls: Calls
+
+
+def segment_picture(title: str, panels: dict[str, Panel], seconds: float) -> Figure:
+    """Versions of a segment, one above the other and on one time axis."""
+    figure = Figure(figsize=(14, 7))
+    figure.subplots_adjust(left=0.055, right=0.985, bottom=0.07, top=0.89, hspace=0.17)
+    figure.suptitle(title, parse_math=False)
+    rows = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, panel) in zip(rows, panels.items(), strict=True):
+        draw_segment(axes, *panel)
+        axes.set_title(name, loc="left", fontsize="medium")
+        axes.set_xlim(0, seconds)
+        axes.label_outer()
+    return figure
+
+
 def draw_segment(axes: Axes, samples: NDArray[np.float32], rate: int, calls: Calls) -> None:
     """Draw seconds against kilohertz, with a mark at each onset and protected intervals shaded."""
     decibels, seconds = _spectrogram(samples, rate)
     nyquist = rate / 2000
     top = min(nyquist, np.nanmax(calls["high_hz"] / 1000 * 1.1, initial=TOP_KHZ))
     shown = decibels[: int(len(decibels) * top / nyquist)]
-    floor = max(np.median(shown), shown.max() - MOST_RANGE_DB)
+    loudest = float(shown.max())
+    floor = max(float(np.median(shown)), loudest - MOST_RANGE_DB)
     axes.imshow(
         decibels,
         origin="lower",
@@ -31,7 +55,7 @@ def draw_segment(axes: Axes, samples: NDArray[np.float32], rate: int, calls: Cal
         extent=(0, seconds, 0, nyquist),
         cmap="gray_r",
         vmin=floor,
-        vmax=max(shown.max(), floor + LEAST_RANGE_DB),
+        vmax=max(loudest, floor + LEAST_RANGE_DB),
     )
     full_height = axes.get_xaxis_transform()
     lengths = calls["protected_end"] - calls["protected_start"]

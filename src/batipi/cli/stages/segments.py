@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +29,6 @@ def segments() -> None:
     from tqdm import tqdm
 
     from batipi import tables
-    from batipi.calls.labels import find_labels
     from batipi.calls.sequence import make_calls
     from batipi.calls.table import calls_table
     from batipi.params import load_params
@@ -38,10 +36,7 @@ def segments() -> None:
     params = load_params(paths.PARAMS)
     recordings = tables.read_table(tables.Recordings, paths.RECORDINGS / "recordings.csv")
     unread = tables.read_table(tables.Exclusions, paths.RECORDINGS / "excluded.csv")
-    by_people = {
-        file: find_labels(paths.ANNOTATIONS, file) for file in [*recordings.file, *unread.file]
-    }
-    _tell_unused(by_people.values())
+    by_people = _find_all_labels([*recordings.file, *unread.file])
 
     shutil.rmtree(paths.SEGMENTS, ignore_errors=True)
     (paths.SEGMENTS / "audio").mkdir(parents=True)
@@ -51,7 +46,8 @@ def segments() -> None:
         delayed(_cut)(row, by_people[row["file"]], params.segments, params.detector, Path.cwd())
         for row in todo
     )
-    rows, calls, excluded = [], [make_calls([])], []
+    rows: list[Row] = []
+    calls, excluded = [make_calls([])], []
     for row, outcome in zip(todo, tqdm(outcomes, "Segments", len(todo), disable=None), strict=True):
         if isinstance(outcome, str):
             excluded.append({"file": row["file"], "species": row["species"], "reason": outcome})
@@ -81,18 +77,20 @@ def segments() -> None:
 
 def _cut(
     recording: Row,
-    by_person: Path | None,
+    by_person: Path | InputError | None,
     params: SegmentParams,
     detector: DetectorParams,
     root: Path,
 ) -> list[tuple[Row, Calls]] | str:
-    """Write one recording's segments and return their rows and calls, or else why there are none."""
+    """Write a recording's segments and return their rows and calls, or else why it has none."""
     from contextlib import chdir
 
     from batipi.calls.labels import read_labels
     from batipi.calls.segments import cut_segments, recording_audio, segment_id
     from batipi.recordings.audio import write_wav
 
+    if isinstance(by_person, InputError):
+        return str(by_person)
     origin, label_file = "detector", None
     if by_person:
         origin, label_file = "person", by_person
@@ -104,6 +102,8 @@ def _cut(
     with chdir(root):  # a worker may be left over from a study in another folder
         try:
             labels = read_labels(label_file, audio.time_expansion) if label_file else None
+            if labels and origin == "simulator":  # it labels every call that it makes
+                labels.segments = labels.segments or [(0, audio.duration)]
             for index, segment in enumerate(cut_segments(audio, labels, params, detector)):
                 name = segment_id(recording["file"], index)
                 write_wav(paths.segment_audio(paths.SEGMENTS, name), segment.samples, audio.rate)
@@ -120,12 +120,23 @@ def _cut(
         except InputError as error:
             for row, _ in found:
                 paths.segment_audio(paths.SEGMENTS, row["segment"]).unlink()
-            named = label_file is None or label_file.name in str(error)
-            return str(error) if named else f"{error} See {Path(label_file or '').as_posix()}."
+            if label_file and label_file.name not in str(error):
+                return f"{error} The labels are in {label_file.as_posix()}."
+            return str(error)
     return found
 
 
-def _tell_unused(used: Iterable[Path | None]) -> None:
+def _find_all_labels(files: list[str]) -> dict[str, Path | InputError | None]:
+    """Each recording's label file, or why it is in doubt. Tells of those that nothing uses."""
+    from batipi.calls.labels import find_labels, namesakes
+
+    found: dict[str, Path | InputError | None] = {}
+    alike = namesakes(files)
+    for file in files:
+        try:
+            found[file] = find_labels(paths.ANNOTATIONS, file, alike)
+        except InputError as error:
+            found[file] = error
     present = {
         path
         for path in paths.ANNOTATIONS.rglob("[!.]*")
@@ -134,8 +145,9 @@ def _tell_unused(used: Iterable[Path | None]) -> None:
     _tell(
         "Not used, because no recording takes its labels from these files. "
         f"The labels of a/b.wav belong in {paths.ANNOTATIONS / 'a' / 'b.txt'}.",
-        sorted(map(str, present.difference(used))),
+        sorted(map(str, present.difference(found.values()))),
     )
+    return found
 
 
 def _tell(heading: str, lines: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""Correcting the detector: in Audacity, or through exported files."""

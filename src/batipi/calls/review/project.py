@@ -1,0 +1,146 @@
+"""The one Audacity project that a review opens and works in."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batipi.calls.formats import audacity
+from batipi.calls.labels import Labels, labels_from_marks, marks_from_labels
+from batipi.calls.review.pipe import AudacityError, Pipe
+from batipi.calls.sequence import Calls
+from batipi.errors import InputError
+from batipi.recordings.audio import write_wav
+
+# Spectrogram preferences: the value for ultrasound, and Audacity's own default.
+SPECTROGRAM = {
+    "/Spectrum/MaxFreq": (150_000, 20_000),
+    "/Spectrum/FFTSize": (256, 2048),
+    "/Spectrum/ScaleType": (0, 2),  # linear, not mel
+}
+TRACK_HEIGHT = 300  # pixels
+
+
+@contextmanager
+def new_project(pipe: Pipe) -> Iterator["Project"]:
+    """Open an empty project. It is left open, because closing could lose a person's work."""
+    before: dict[str, str | int] = {name: default for name, (_, default) in SPECTROGRAM.items()}
+    pipe.send("New")
+    for name in SPECTROGRAM:
+        with suppress(AudacityError):  # fails for a preference that was never set
+            before[name] = pipe.send("GetPreference", Name=name) or before[name]
+    try:
+        _prefer(pipe, {name: value for name, (value, _) in SPECTROGRAM.items()})
+        yield Project(pipe)
+    finally:
+        with suppress(AudacityError):
+            _prefer(pipe, before)
+
+
+def _prefer(pipe: Pipe, preferences: dict[str, str | int]) -> None:
+    for count, (name, value) in enumerate(preferences.items(), 1):
+        pipe.send("SetPreference", Name=name, Value=value, Reload=int(count == len(preferences)))
+
+
+class Project:
+    """Audacity runs each command in whichever project is in front, and a person can switch at any
+    time. So our audio tracks carry a token in their names, and every step first looks for it.
+    """
+
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+        self._token = f"batipi-{secrets.token_hex(3)}"
+        self._duration: float | None = None  # of the segment shown; None while the project is empty
+
+    def show(self, samples: NDArray[np.float32], rate: int, calls: Calls) -> None:
+        """Replace all tracks by a segment and its labels."""
+        tracks = self._tracks()
+        self._duration = None
+        if tracks:
+            self._change("SelAllTracks")
+            self._change("RemoveTracks")
+        self._import("segment", samples, rate)
+        self._duration = len(samples) / rate
+        self._view_last_as_spectrogram()
+        # A new label starts out last in its track, so its number is known until it is moved.
+        self._change("SelectTime", Start=self._duration, End=self._duration)
+        marks = marks_from_labels(Labels(calls))
+        placed = 0
+        for kind in ("onset", "call"):
+            self._change("NewLabelTrack")
+            for mark in (mark for mark in marks if mark.kind == kind):
+                self._change("AddLabel")
+                times = {"Start": f"{mark.start:.9f}", "End": f"{mark.end:.9f}"}
+                self._change("SetLabel", Label=placed, Text=kind, **times)
+                placed += 1
+        if sum(len(labels) for _, labels in self._info("Labels")) != placed:
+            raise AudacityError("Audacity did not take all the labels.")
+        self._change("SelectNone")
+        self._change("FitInWindow")
+
+    def labels(self) -> Labels:
+        """The labels of all tracks, as the person has left them."""
+        self._tracks()
+        found = self._info("Labels")
+        tracks = [track for track in self._tracks() if track["name"] == f"segment {self._token}"]
+        spans = [(track["start"], track["end"]) for track in tracks]
+        if not spans or not np.allclose(spans, (0, self._duration or 0), rtol=1e-4, atol=1e-4):
+            raise InputError(
+                "The segment's audio has been moved, cut or removed, so the labels would not fit "
+                "the recording. Undo that in Audacity."
+            )
+        lines = [f"{start}\t{end}\t{text}" for _, track in found for start, end, text in track]
+        return labels_from_marks(audacity.parse("\n".join(lines)))
+
+    def preview(self, samples: NDArray[np.float32], rate: int) -> None:
+        """Show other audio below the labels, in place of the last preview."""
+        names = [track["name"] for track in self._tracks()]
+        if (name := f"preview {self._token}") in names:
+            self._change("SelectTracks", Track=names.index(name), TrackCount=1, Mode="Set")
+            self._change("RemoveTracks")
+        self._import("preview", samples, rate)
+        self._view_last_as_spectrogram()
+
+    def _import(self, role: str, samples: NDArray[np.float32], rate: int) -> None:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder, f"{role} {self._token}.wav")  # Audacity names the track after it
+            write_wav(path, samples, rate)
+            self._change("Import2", Filename=path.as_posix())
+
+    def _view_last_as_spectrogram(self) -> None:
+        self._change("SelectTracks", Track=len(self._tracks()) - 1, TrackCount=1, Mode="Set")
+        # SpecPrefs=0 gives the track its own copy of the preferences, which outlasts the review.
+        self._change("SetTrackVisuals", Display="Spectrogram", Height=TRACK_HEIGHT, SpecPrefs=0)
+
+    def _change(self, command: str, **arguments: str | float) -> None:
+        self._tracks()
+        self._pipe.send(command, **arguments)
+
+    def _tracks(self) -> list[Any]:
+        """The tracks of the project in front, if that is ours."""
+        tracks = self._info("Tracks")
+        just_emptied = self._duration is None and not tracks
+        if not just_emptied and not any(self._token in track["name"] for track in tracks):
+            raise AudacityError(
+                f"Another project is in front in Audacity. Click the window whose audio track is "
+                f"called 'segment {self._token}'. If you removed or renamed that track, undo it."
+            )
+        return tracks
+
+    def _info(self, kind: str) -> list[Any]:
+        answer = self._pipe.send("GetInfo", Type=kind, Format="JSON")
+        try:
+            # Audacity escapes quotation marks, but not backslashes.
+            return list(json.loads(re.sub(r'\\(?!")', "/", answer), strict=False))
+        except ValueError as error:
+            raise AudacityError(
+                f"Audacity's list of {kind.lower()} cannot be read. "
+                "Remove any backslash or quotation mark from their names."
+            ) from error

@@ -1,0 +1,56 @@
+"""`batipi pictures`: a spectrogram of each segment, natural above normalized."""
+
+from pathlib import Path
+
+import click
+
+from batipi.cli import paths
+from batipi.errors import InputError
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="data/pictures",
+    show_default=True,
+)
+@click.option("--condition", default="normalized", show_default=True, help="The lower panel.")
+@click.option("--flagged", is_flag=True, help="Only segments that have a flag.")
+def pictures(names: tuple[str, ...], out: Path, condition: str, flagged: bool) -> None:
+    """Draw each segment with its labels, natural above normalized, as OUT/<segment>.png.
+
+    Each NAME is a recording, a folder, a segment or a species; without one, all are drawn.
+    """
+    from tqdm import tqdm
+
+    from batipi.cli.reviewing import retimed, study_recordings
+    from batipi.files import atomic_path
+    from batipi.params import load_params
+    from batipi.recordings.audio import read_wav
+    from batipi.results.spectrograms import Panel, segment_picture
+    from batipi.timing.schedule import find_condition
+
+    params = load_params(paths.PARAMS)
+    find_condition(params.conditions, condition)
+    chosen = [
+        (name, recording, clip)
+        for recording in study_recordings(names)
+        for name, clip in recording.segments.items()
+        if clip.flags or not flagged
+    ]
+    for name, recording, clip in tqdm(chosen, "Pictures", disable=None):
+        samples, rate = read_wav(paths.segment_audio(paths.SEGMENTS, name))
+        flags = f", flagged {clip.flags}" if clip.flags else ""
+        title = f"{recording.file} ({recording.species}) from {clip.window[0] / rate:.3f} s{flags}"
+        panels = {"natural": Panel(samples, rate, clip.calls)}
+        try:
+            moved = retimed(params, condition, name, samples, rate, clip.calls)
+            counts = f"{moved.truncated} calls truncated, {moved.dropped} dropped"
+            panels[f"{condition}: {counts}"] = Panel(moved.samples, moved.rate, moved.calls)
+        except InputError as error:
+            title += f"\n{error}"
+        with atomic_path(out / f"{name}.png") as draft:
+            segment_picture(title, panels, params.segments.duration).savefig(draft)
+    click.echo(f"Drew {len(chosen)} pictures in {out}.")
