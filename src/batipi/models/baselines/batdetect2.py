@@ -33,6 +33,9 @@ MIN_COLUMNS, COLUMN_MULTIPLE = 64, 32  # a column is two frames
 PEAK_RADIUS = 4  # a detection is the highest cell within this many rows and columns
 PEAKS_PER_SECOND = 100
 
+# A slip in its class list, not a synonym, so it is put right whatever data.merge_synonyms says.
+MISSPELT = {"Barbastellus barbastellus": "Barbastella barbastellus"}
+
 
 class Detection(NamedTuple):
     onset: float
@@ -43,7 +46,9 @@ class Detection(NamedTuple):
 class Batdetect2:
     def __init__(self, params: Batdetect2Params, device: torch.device) -> None:
         checkpoint = torch.load(_weights_path(), map_location=device, weights_only=True)
-        self.classes: Sequence[str] = checkpoint["params"]["class_names"]
+        self.classes: Sequence[str] = [
+            MISSPELT.get(name, name) for name in checkpoint["params"]["class_names"]
+        ]
         self.network = Network(checkpoint["state_dict"])
         self.threshold = params.threshold
         self.device = device
