@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from batipi.calls.sequence import make_calls
@@ -26,9 +26,12 @@ from tests.timing.segments import (
 @examples
 @given(segments())
 def test_sham_moves_nothing_and_splices_as_much_as_normalized(segment):
-    assume(not segment.covered[-2:].any())  # else one splice alone has nowhere to go
     sham, covered = segment.retimed("sham"), segment.covered
-    assert splices(sham) == sham.splices == splices(segment.retimed("normalized"))
+    wanted = splices(segment.retimed("normalized"))
+    # Splices need background to go in, and a lone one needs it at the end.
+    has_room = np.sum(~covered) > 3 * wanted and not covered[-2:].any()
+    assert splices(sham) == sham.splices <= wanted
+    assert sham.splices == wanted or not has_room
     assert sham.calls.tobytes() == segment.retimed("natural").calls.tobytes()
     assert np.array_equal(
         np.flatnonzero(covered[sham.samples.astype(int)]), np.flatnonzero(covered)

@@ -16,7 +16,7 @@ def plan_sham(
         longest = Piece(*layout.stretches[np.diff(layout.stretches).argmax()].tolist())
         pieces = section([whole] + [longest] * (length // longest.size), 0, length)
     missing = splices - (len(pieces) - 1)
-    if missing == 1:  # a swap makes two splices, except at the very end
+    if missing == 1:  # a swap makes two splices, except at the end of a piece
         return _swap_ending(layout, pieces, rng)
 
     natural, *rest = pieces
@@ -46,13 +46,15 @@ def _share(targets: Indices, splices: int, rng: np.random.Generator) -> list[int
 
 
 def _swap_ending(layout: Layout, pieces: list[Piece], rng: np.random.Generator) -> list[Piece]:
-    *earlier, last = pieces
-    free_from = last.start if earlier else int(layout.clip_stops[-1])
-    size = min(last.stop - free_from, int(np.diff(layout.stretches).max())) // 2
+    """Swap the end of the piece that ends in the most background, which adds one splice."""
+    free = [pieces[0].stop - int(layout.clip_stops[-1]), *(piece.size for piece in pieces[1:])]
+    index = int(np.argmax(free))
+    size = min(free[index], int(np.diff(layout.stretches).max())) // 2
     if size < 1:
         return pieces
-    cut = last.stop - size
-    return [*earlier, Piece(last.start, cut), _stranger(layout, size, cut, last.stop, rng)]
+    (start, stop), *later = pieces[index:]
+    stranger = _stranger(layout, size, stop - size, later[0].start if later else stop, rng)
+    return [*pieces[:index], Piece(start, stop - size), stranger, *later]
 
 
 def _stranger(layout: Layout, size: int, left: int, right: int, rng: np.random.Generator) -> Piece:
