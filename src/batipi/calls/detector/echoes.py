@@ -55,13 +55,14 @@ def _in_buzz(sounds: list[Sound]) -> set[int]:
 
 def _continues(first: Ridge, second: Ridge) -> bool:
     """Whether a call has merely faded for a moment, and goes on at the pitch where it left off."""
-    tone = max(len(first.frames), len(second.frames)) >= TONE
+    tone = max(first.length, second.length) >= TONE
     return (
         second.start - first.stop < (LONGEST_FADE if tone else SHORTEST_PAUSE)
         and second.stop - first.start < LONGEST
         and second.level > first.level / (10 if tone else 2)
         and -2 <= second.columns[0] - first.columns[-1] <= 1
-        and second.column <= first.columns[-1] + 1
+        and second.column <= min(first.columns[-1], second.columns[0]) + 1
+        and not (first.length >= TONE and first.columns[-1] < first.column - 2)  # its last sweep
     )
 
 
@@ -75,7 +76,7 @@ def _joined(first: Sound, second: Sound) -> Sound:
 def _crowds(first: Ridge, second: Ridge) -> bool:
     """Whether two sounds are too close to be two calls of one bat."""
     # A horseshoe bat hardly pauses, but it starts each call with a rise.
-    rises = len(second.frames) >= TONE and second.columns[0] < second.column - 2
+    rises = second.length >= TONE and second.columns[0] < second.column - 2
     return second.start - first.start < SHORTEST_INTERVAL or (
         second.start - first.stop < SHORTEST_PAUSE and not rises
     )
@@ -91,13 +92,12 @@ def _echoes(spectrogram: Spectrogram, call: Sound, sound: Sound, later: list[Sou
     band = slice(max(ridge.column - 1, 0), ridge.column + 2)
     loss = float(spectrogram.power[source.start : source.stop, band].max()) / ridge.level
 
-    least_db = 5.0
-    if delay > LATEST_CLEAR_ECHO or not _off_the_beat(source, delay, later):
-        # Spreading, and about a third of what air absorbs, which grows with the pitch.
-        least_db += delay * spectrogram.step * (100 + 0.0035 * spectrogram.hz(ridge.column))
-    if sound.contrast < min(CLEAR_DB, call.contrast - 6):  # scattered, as by foliage
-        least_db *= 0.6
-    return loss > 10 ** (least_db / 10)
+    # Spreading, and about a third of what air absorbs, which grows with the pitch.
+    travel_db = delay * spectrogram.step * (100 + 0.0035 * spectrogram.hz(ridge.column))
+    if delay < LATEST_CLEAR_ECHO and _off_the_beat(source, delay, later):
+        travel_db /= 2
+    scattered = sound.contrast < min(CLEAR_DB, call.contrast - 6)  # as by foliage
+    return loss > 10 ** ((5 + travel_db) * (0.6 if scattered else 1) / 10)
 
 
 def _off_the_beat(source: Ridge, delay: int, later: list[Sound]) -> bool:

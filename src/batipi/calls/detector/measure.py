@@ -19,7 +19,7 @@ def describe(spectrogram: Spectrogram, found: list[tuple[Ridge, float]]) -> Call
     stops = [ridge.start for ridge, _ in found[1:]] + [len(spectrogram.power)]
     rows = []
     for (ridge, confidence), stop in zip(found, stops, strict=False):
-        onset = max(ridge.start - 0.5, 0) * spectrogram.step
+        onset = max(ridge.start - 1, 0) * spectrogram.step  # where the first frame's window opens
         end = min((ridge.frames[-1] + 0.5) * spectrogram.step, duration)
         quiet = max(end, _last_echo(spectrogram, ridge, stop) * spectrogram.step)
         protected = max(onset - MARGIN, 0), min(quiet + MARGIN, duration)

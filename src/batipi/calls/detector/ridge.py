@@ -8,16 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from batipi.calls.detector.spectrogram import BLOCK, Spectrogram
+from batipi.calls.detector.spectrogram import BLOCK, Floats, Spectrogram
 
 SEED = 12.0  # how far a cell must rise above what was already sounding
 SEED_BLOCK = 4.5  # or a whole block, which is how a faint, level tone shows
 AUDIBLE = 5.0  # noise alone gets here in one cell of 150
 AUDIBLE_BLOCK = 2.5  # and here in one block of 300
 BODY = 10**-1.5  # a call's body is within 15 dB of its peak, and reverberation mostly is not
-EDGE = 10**-3.5  # its first and last sweeps are followed down to 35 dB below the peak
-MASKED = 10**-1.8  # a sound 18 dB under one of the last 24 ms is not worth following
+EDGE = 1e-4  # its first and last sweeps are followed down to 40 dB below the peak
+# Not worth following: a sound 11 dB under the last block, down to 24 dB under that of 40 ms ago.
+LAGS = np.arange(1, 21)[:, None]
+MASKED = 10 ** (-1 - 0.07 * LAGS)
 FALL, RISE = 9, 2  # columns per frame: calls sweep down by 40 kHz/ms, but up only slowly
+STRIDE = 3  # frames per step along a sound that has been level for 6 ms
 TONE = 48  # frames: a level sound of 16 ms is a constant-frequency call, or nothing
 TONE_HZ = 40_000  # below this, a faint level tone is more often an insect than a bat
 LONGEST = 390  # frames: no bat's call lasts 130 ms
@@ -38,6 +41,10 @@ class Ridge(NamedTuple):
     @property
     def stop(self) -> int:
         return self.frames[-1] + 1
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.frames[0]
 
     @property
     def level(self) -> float:
@@ -66,54 +73,79 @@ def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
     block, column, mean = block[keep], column[keep], mean[keep]
     cells = spectrogram.power.reshape(-1, BLOCK, width)[block, :, column]
     level, frame = cells.max(axis=1), block * BLOCK + cells.argmax(axis=1)
-    keep = np.maximum(level / SEED, mean / SEED_BLOCK) > before[block, column]
-    keep &= mean > MASKED * blocks[np.maximum(block - np.arange(1, 13)[:, None], 0), column].max(0)
+    # What is known from only 10 ms is less sure than the steady noise, so it counts for more.
+    keep = np.maximum(level / SEED, mean / SEED_BLOCK) > 1.5 * before[block, column] - 0.5
+    block, column, mean, level, frame = (a[keep] for a in (block, column, mean, level, frame))
+    keep = mean > (MASKED * blocks[np.maximum(block - LAGS, 0), column]).max(axis=0)
     order = np.flatnonzero(keep)[np.argsort(-level[keep], kind="stable")]
     return list(zip(frame[order].tolist(), column[order].tolist(), strict=True))
 
 
 def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     """The ridge through a cell, kept within `frames`."""
-    peak = spectrogram.power.item(seed)
-    body = [(*seed, peak)]
-    later, peak = _body(spectrogram, seed, peak, range(seed[0] + 1, frames.stop))
-    earlier, peak = _body(spectrogram, seed, peak, range(seed[0] - 1, frames.start - 1, -1))
-    body = earlier[::-1] + body + later
-    if peak * BODY < AUDIBLE and spectrogram.hz(seed[1]) > TONE_HZ:
-        body = max(body, _faint_tone(spectrogram, seed, frames), key=len)
-    elif len(body) >= TONE:
+    frame, column = seed
+    point = (frame, column, spectrogram.power.item(seed))
+    audible = AUDIBLE * max(1, spectrogram.before.item(frame // BLOCK, column) / 2)
+    later, peak = _body(spectrogram, point, audible, range(frame + 1, frames.stop))
+    earlier, peak = _body(
+        spectrogram, (frame, column, peak), audible, range(frame - 1, frames.start - 1, -1)
+    )
+    body = [*reversed(earlier), point, *later]
+    length = body[-1][0] - body[0][0]
+    level = sum(abs(other - column) <= 1 for _, other, _ in body) > len(body) / 2
+    if level and peak * BODY < AUDIBLE and spectrogram.hz(column) > TONE_HZ:
+        tone = _faint_tone(spectrogram, seed, audible / AUDIBLE * AUDIBLE_BLOCK, frames)
+        if len(tone) > max(length, TONE):
+            body = [(at, column, spectrogram.power.item(at, column)) for at in tone[::STRIDE]]
+    elif length >= TONE // 2:
         body += _last_sweep(spectrogram, body, peak * BODY, frames.stop)
-    head = _head(spectrogram, body[0], peak * EDGE, frames.start)
+    before = spectrogram.before[body[0][0] // BLOCK]
+    head = _head(spectrogram, body[0], before, peak * EDGE, frames.start)
     tail = _tail(spectrogram, body[-1], peak * EDGE, frames.stop)
     points = head[::-1] + body + tail
-    return make_ridge(points, _start(spectrogram, points[0][0], peak * EDGE, frames.start))
+    return make_ridge(points, _start(spectrogram, points[0][0], before, peak * EDGE, frames.start))
 
 
 def _body(
-    spectrogram: Spectrogram, seed: Cell, peak: float, frames: range
+    spectrogram: Spectrogram, start: Point, audible: float, frames: range
 ) -> tuple[list[Point], float]:
-    """Walk from the seed while the sound stays near its peak level, which is also returned."""
-    power = spectrogram.power
-    down, up = (FALL, RISE + 1) if frames.step > 0 else (RISE, FALL + 1)
-    column, missed = seed[1], 0
+    """Walk on or back while the sound stays near its peak level, which is also returned.
+
+    This loop is where most time goes, hence the flat array and the lack of `min` and `max`.
+    """
+    flat, width = spectrogram.power.ravel(), spectrogram.power.shape[1]
+    last, column, peak = start
+    frames, onward = frames[:LONGEST], frames.step
+    down, up = (FALL, RISE) if onward > 0 else (RISE, FALL)
+    bottom, top = 0, width - 1
     points: list[Point] = []
-    for frame in frames[:LONGEST]:
-        low = column - down if column > down else 0
-        near = power[frame, low : column + up].tolist()
-        level = max(near)
-        best = low + near.index(level)
-        if level > peak * BODY and level > AUDIBLE + abs(best - column):
+    frame, steady = frames.start, 0
+    while frame in frames:
+        low = column - down if column - down > bottom else bottom
+        high = column + up if column + up < top else top
+        row = frame * width
+        best = low + int(flat[row + low : row + high + 1].argmax())
+        level = flat.item(row + best)
+        if level > peak * BODY and level > audible + abs(best - column):
             points.append((frame, best, level))
-            column, missed = best, 0
-            peak = level if level > peak else peak
+            steady = steady + 1 if -1 <= best - column <= 1 else 0
+            last, column, peak = frame, best, level if level > peak else peak
+            # A call that has begun to fall does not climb back. Reverberation would.
+            if onward > 0 and best < start[1] - RISE and best < top - 1:
+                top = best + 1
+            elif onward < 0 and best > start[1] + RISE and best > bottom + 1:
+                bottom = best - 1
         # A reflection that overlaps a call makes it fade, and for longer in a longer call.
-        elif (missed := missed + 1) > 1 + len(points) // 8:
+        elif abs(frame - last) > 1 + abs(last - start[0]) // 8:
             break
+        else:
+            steady = 0
+        frame += onward * STRIDE if steady > 18 else onward
     return points, peak
 
 
-def _faint_tone(spectrogram: Spectrogram, seed: Cell, frames: range) -> list[Point]:
-    """A constant-frequency call that is too faint to follow frame by frame, if there is one."""
+def _faint_tone(spectrogram: Spectrogram, seed: Cell, audible: float, frames: range) -> range:
+    """How long the seed's column is audible block by block, if not frame by frame."""
     blocks, column = spectrogram.blocks, seed[1]
     middle, edges = seed[0] // BLOCK, []
     for onward in (
@@ -122,15 +154,12 @@ def _faint_tone(spectrogram: Spectrogram, seed: Cell, frames: range) -> list[Poi
     ):
         edge = middle
         for block in onward[: LONGEST // BLOCK]:
-            if blocks.item(block, column) > AUDIBLE_BLOCK:
+            if blocks.item(block, column) > audible:
                 edge = block
             elif abs(block - edge) > 2:
                 break
         edges.append(edge)
-    span = range(max(edges[0] * BLOCK, frames.start), min((edges[1] + 1) * BLOCK, frames.stop))
-    if len(span) < TONE:
-        return []
-    return [(frame, column, spectrogram.power.item(frame, column)) for frame in span]
+    return range(max(edges[0] * BLOCK, frames.start), min((edges[1] + 1) * BLOCK, frames.stop))
 
 
 def _last_sweep(spectrogram: Spectrogram, body: list[Point], peak: float, stop: int) -> list[Point]:
@@ -138,15 +167,18 @@ def _last_sweep(spectrogram: Spectrogram, body: list[Point], peak: float, stop: 
     frame, column, _ = body[-1]
     if column < body[len(body) // 2][1] - 1:
         return []
-    faint, _ = _body(spectrogram, (frame, column), peak, range(frame + 1, stop)[: 2 * TONE])
+    faint, _ = _body(
+        spectrogram, (frame, column, peak), AUDIBLE, range(frame + 1, stop)[: 2 * TONE]
+    )
     falls = (index for index, point in enumerate(faint) if point[1] < column - 1)
     return faint[: next(falls, -1) + 1]
 
 
-def _head(spectrogram: Spectrogram, point: Point, floor: float, first: int) -> list[Point]:
+def _head(
+    spectrogram: Spectrogram, point: Point, before: Floats, floor: float, first: int
+) -> list[Point]:
     """Walk back from the body while the sound stands out from what preceded the call."""
     last, column, _ = point
-    before = spectrogram.before[last // BLOCK]
     points = []
     for frame in range(last - 1, max(first, last - LONGEST) - 1, -1):
         if last - frame > 2:
@@ -175,9 +207,9 @@ def _tail(spectrogram: Spectrogram, point: Point, floor: float, stop: int) -> li
     return points
 
 
-def _start(spectrogram: Spectrogram, frame: int, floor: float, first: int) -> int:
+def _start(spectrogram: Spectrogram, frame: int, before: Floats, floor: float, first: int) -> int:
     """Another harmonic may begin up to a millisecond before the strongest."""
-    least = np.maximum(SEED * spectrogram.before[frame // BLOCK], floor)
+    least = np.maximum(SEED * before, floor)
     earliest = max(frame - 3, first)
     while frame > earliest and np.count_nonzero(spectrogram.power[frame - 1] > least):
         frame -= 1

@@ -26,14 +26,14 @@ RINGING_CYCLES = 80  # a level sound shorter than this is something struck, as b
 
 # A probe is four frames of audio, 1.3 ms, cut down to 128 bins of 750 Hz around a ridge.
 SIZE = 128
-SLOPES = np.array([5, 0, -2.5, -5, -8, -11, -14, -18, -22, -27, -33, -40, -48, -58])  # kHz/ms
+SLOPES = np.array([5, 0, -2.5, -5, -8, -11, -14, -18, -22, -27, -33, -40, -48, -58, -72])  # kHz/ms
 REACH = 6  # bins either side of the ridge in which the peak may lie
 BATCH = 48  # probes at a time, few enough to stay in the processor's cache
 
 _TIME = (np.arange(SIZE) / SIZE - 0.5) * 4 / FRAME_RATE
 _UNSWEEP = np.exp(-1j * np.pi * 1e6 * SLOPES[:, None] * _TIME**2).astype(np.complex64)
 # The neighbours lie 2 to 8 kHz from the peak, and further for a call so steep that it is brief.
-_FLANKS = np.rint(np.arange(3, 12) * np.maximum(1, -SLOPES[:, None] / 18)).astype(int)
+_FLANKS = np.rint(np.arange(3, 12) * np.clip(-SLOPES[:, None] / 18, 1, 1.7)).astype(int)
 
 Probe = tuple[float, float]  # contrast, slope
 
@@ -96,11 +96,13 @@ def _probe(
 
 def _weigh(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> Sound:
     best, slope = max(probes)
-    length, hz = ridge.stop - ridge.frames[0], spectrogram.hz(ridge.column)
+    length, hz = ridge.length, spectrogram.hz(ridge.column)
     if ridge.column == 0 or length >= LONGEST:  # the skirt of a lower sound, or a machine
         return Sound(ridge, 0, slope)
     # Noise is lucky in one probe now and then, but seldom in three.
     contrast = (best + sum(found for found, _ in probes) / len(probes)) / 2 + (len(probes) > 2)
+    if length <= 4 and slope < -25:  # so brief that only one probe can have held it
+        contrast = best
     if _falls_steeply(spectrogram, ridge, probes):
         contrast += SWEEP_DB
     else:
@@ -129,4 +131,4 @@ def _tone_contrast(spectrogram: Spectrogram, ridge: Ridge) -> float:
     column = ridge.column
     around = max(1, spectrum[max(column - 3, 0)], spectrum[min(column + 3, len(spectrum) - 1)])
     sharpness = spectrum[column] / around - 1
-    return 10 * math.log10(max(sharpness, 1e-9) * math.sqrt(2 * len(ridge.frames)))
+    return 10 * math.log10(max(sharpness, 1e-9) * math.sqrt(2 * ridge.length))
