@@ -19,6 +19,7 @@ from batipi.results.scores import Arm, Arms
 from batipi.seeds import random_stream
 
 MIN_GROUPS = 20
+FOUND = ("higher", "lower")
 OTHER_PAIRS = "other pairs"
 
 

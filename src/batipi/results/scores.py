@@ -62,7 +62,7 @@ def species_rows(arms: Arms) -> Iterator[dict[str, Any]]:
         )
         table = counts.assign(precision=scores[0], recall=scores[1], f1=scores[2])
         for row in table.reset_index().to_dict("records"):
-            yield arm._asdict() | row
+            yield arm._asdict() | {str(name): value for name, value in row.items()}
 
 
 def _by_species(rows: pd.DataFrame) -> np.ndarray:

@@ -30,8 +30,8 @@ class Estimate:
         """The smallest true difference that a test at `alpha` would find four times in five."""
         tails = [alpha / 2, 1 - POWER]
         # However well two conditions agree, an effect must change enough answers to be seen.
-        fewest_answers = stats.norm.isf(tails).sum() ** 2
-        by_spread = stats.t.isf(tails, self.freedom).sum() * self.error
+        fewest_answers = np.sum(stats.norm.isf(tails)) ** 2
+        by_spread = np.sum(stats.t.isf(tails, self.freedom)) * self.error
         return float(max(by_spread, fewest_answers / self.segments))
 
 
@@ -41,13 +41,18 @@ def estimate_mean(rows: pd.DataFrame, resamples: int, rng: np.random.Generator) 
     `group` names what was sampled together, `repeat` the seed, and `fit` the training run that
     gave the answer.
     """
-    groups = rows.groupby("group")["value"].agg(["sum", "size"]) / rows["repeat"].nunique()
-    totals, sizes = groups.to_numpy().T
+    totals, sizes = _by_group(rows)
     sampling, freedom = _sampling_variance(totals, sizes, resamples, rng)
     training, training_freedom = _training_variance(rows)
     variance = sampling + training
     satterthwaite = variance**2 / (sampling**2 / freedom + training**2 / training_freedom)
     return Estimate(rows["value"].mean(), np.sqrt(variance), satterthwaite, round(sizes.sum()))
+
+
+def _by_group(rows: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The total of `value` in each group and its number of segments, for an average seed."""
+    groups, seeds = pd.factorize(rows["group"])[0], rows["repeat"].nunique()
+    return np.bincount(groups, rows["value"]) / seeds, np.bincount(groups) / seeds
 
 
 def _sampling_variance(
@@ -82,14 +87,19 @@ def _training_variance(rows: pd.DataFrame) -> tuple[float, float]:
     explained, _ = _variance_between(rows, "group", "repeat")
     spreads = (_variance_between(rows, "fit", "repeat"), _variance_between(rows, "repeat"))
     excesses = [(spread - explained, freedom) for spread, freedom in spreads if spread > explained]
-    return max(excesses, default=(0.0, 1))
+    variance, freedom = max(excesses, default=(0.0, 0))
+    # At one degree of freedom, two seeds that differ by luck would stretch an interval without end.
+    return variance, max(freedom, 2)
 
 
 def _variance_between(rows: pd.DataFrame, *keys: str) -> tuple[float, int]:
-    """The variance of the mean if the clusters that `keys` name were independent; NaN for one."""
-    residuals = (rows["value"] - rows["value"].mean()) / len(rows)
-    sums = residuals.groupby([rows[key] for key in keys]).sum()
-    return len(sums) * sums.var(), len(sums) - 1
+    """The variance of the mean if the clusters that `keys` name were independent, and its df."""
+    codes = [pd.factorize(rows[key])[0] for key in keys]
+    clusters = np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
+    values = rows["value"].to_numpy()
+    sums = np.bincount(clusters, (values - values.mean()) / len(values))
+    freedom = len(sums) - 1
+    return (len(sums) * sums.var(ddof=1) if freedom else 0.0), freedom
 
 
 def paired_p(
@@ -100,7 +110,7 @@ def paired_p(
     Flipping the signs of whole groups is exact for the fits at hand, and the interval's t test also
     knows how much fits vary. With several seeds, the fits must agree among themselves as well.
     """
-    totals = rows.groupby("group")["value"].sum().to_numpy()
+    totals, _ = _by_group(rows)
     totals = totals[totals != 0]
     if len(totals) < 2:
         return 1.0
@@ -137,13 +147,17 @@ def permuted_labels_p(rows: pd.DataFrame, resamples: int, rng: np.random.Generat
     The segments of one species in one group are a block: it has one vote and moves as a whole.
     Labels move only among the blocks of one `fit`, none of which that fit was trained on.
     """
-    species = sorted(rows["species"].unique())
+    truth, species = pd.factorize(rows["species"])
+    answers = species.get_indexer(pd.Index(rows["predicted"]))
+    names = pd.factorize(rows["group"])[0] * len(species) + truth  # of the blocks
+    fits = rows["fit"].to_numpy()
     observed, null = 0.0, np.zeros(resamples)
-    for _, fit in rows.groupby("fit"):
-        votes = pd.crosstab([fit["group"], fit["species"]], fit["predicted"], normalize="index")
-        shares = votes.reindex(columns=species, fill_value=0).to_numpy()
-        labels = np.searchsorted(species, votes.index.get_level_values("species"))
-        blocks = np.arange(len(labels))
+    for fit in np.unique(fits):
+        present, block = np.unique(names[fits == fit], return_inverse=True)
+        blocks, labels = np.arange(len(present)), present % len(species)
+        # The last column takes the answers that name none of the species.
+        shares = np.zeros((len(blocks), len(species) + 1))
+        np.add.at(shares, (block, answers[fits == fit]), 1 / np.bincount(block)[block])
         expected = shares[:, labels].mean(axis=1).sum()
         observed += shares[blocks, labels].sum() - expected
         permuted = rng.permuted(np.tile(labels.astype(np.int16), (resamples, 1)), axis=1)

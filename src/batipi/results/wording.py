@@ -82,13 +82,13 @@ def _ms(seconds: float) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{fraction:.0%}"
+    return f"{fraction:.1%}"
 
 
-def points(difference: float) -> str:
+def points(difference: float, decimals: int = 1) -> str:
     """A difference of fractions in percentage points, with its sign."""
-    rounded = round(difference * 100)
-    return f"{rounded:+d}".replace("-", "\N{MINUS SIGN}") if rounded else "0"
+    rounded = round(difference * 100, decimals)
+    return f"{rounded:+.{decimals}f}".replace("-", "\N{MINUS SIGN}") if rounded else "0"
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,13 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from batipi.results.controls import NATURAL
+from batipi.results.effects import FOUND
 from batipi.results.figures.style import GREY, dodge, mark, model_legend, name_rows, new_figure
 from batipi.results.study import Study
 
 TITLES = {
-    "within": "A  Trained and tested\nin this condition",
-    "cross": "B  Trained in this condition,\ntested on natural",
-    "pretrained": "C  Pretrained, tested\nin this condition",
+    "within": "(A) Trained and tested\nin this condition",
+    "cross": "(B) Trained in this condition,\ntested on natural",
+    "pretrained": "(C) Pretrained, tested\nin this condition",
 }
 CHANCE: dict[str, Any] = {"color": "black", "marker": "|", "linestyle": "", "markersize": 6}
 
@@ -54,8 +55,8 @@ def effects(study: Study) -> Figure:
         _intervals(left, study, accuracy.assign(origin=chance), offset)
         changes = rows[rows["question"].isin(["within", "pretrained"])]
         _intervals(right, study, changes[changes["reference"] == NATURAL].assign(origin=0), offset)
-    left.set(title="A  Against chance", xlabel="Accuracy (%)", xlim=(-4, 104))
-    right.set(title="B  Against natural", xlabel="Change in accuracy (percentage points)")
+    left.set(title="(A) Against chance", xlabel="Accuracy (%)", xlim=(-4, 104))
+    right.set(title="(B) Against natural", xlabel="Change in accuracy (percentage points)")
     right.axvline(0, color="black", linewidth=0.8, zorder=1)
     keys = [_key("Difference found", filled=True), _key("Not found, or no verdict", filled=False)]
     model_legend(figure, study.models, *keys, Line2D([], [], label="Chance", **CHANCE))
@@ -63,7 +64,7 @@ def effects(study: Study) -> Figure:
 
 
 def _intervals(axes: Axes, study: Study, rows: pd.DataFrame, offset: float) -> None:
-    for found, points in rows.groupby(rows["verdict"].isin(["higher", "lower"])):
+    for found, points in rows.groupby(rows["verdict"].isin(FOUND)):
         style = mark(points["model"].iloc[0], filled=bool(found))
         low, middle, high = (
             (points[column] + points["origin"]) * 100 for column in ("low", "difference", "high")

@@ -1,5 +1,7 @@
 """What the conditions did to the recordings: their intervals, and example spectrograms."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -22,8 +24,8 @@ def intervals(study: Study) -> Figure:
     handles = []
     for index, name in enumerate(study.main_conditions):
         colour, marker = ((BLUE, "o"), (VERMILLION, "s"))[index]
-        style = {"color": colour, "marker": marker, "markerfacecolor": "white"}
-        handles.append(Line2D([], [], label=label(name), **style))  # type: ignore[arg-type]
+        style: dict[str, Any] = {"color": colour, "marker": marker, "markerfacecolor": "white"}
+        handles.append(Line2D([], [], label=label(name), **style))
         for species, values in study.intervals(name).query("ms > 0").groupby("species")["ms"]:
             row = study.species.index(str(species)) + dodge(index, len(study.main_conditions))
             lowest, low, median, high, highest = np.quantile(values, QUANTILES)

@@ -18,6 +18,7 @@ from batipi.results.study import Study, own_condition
 from batipi.results.wording import MODEL_NAMES, points
 
 OTHER_SPECIES = "(another species)"
+CELLS_WIDTH = 400  # font size times digits times columns, at most, for counts not to touch
 MOST_SIDE_BY_SIDE = 12  # species; larger confusion matrices each take the full width
 
 
@@ -47,7 +48,7 @@ def _arrows(axes: Axes, before: pd.DataFrame, after: pd.DataFrame | None) -> Non
         if known:
             axes.plot(start, row, "o", color=GREY, markersize=3)
             change = 0 if after is None else after["f1"].iloc[row] * 100 - start
-            text = "" if after is None else points(change / 100)
+            text = "" if after is None else points(change / 100, decimals=0)
             if round(change):
                 colour, head = (BLUE, ">") if change > 0 else (VERMILLION, "<")
                 line = [start, start + change]
@@ -69,14 +70,15 @@ def confusion(study: Study, model: str) -> Figure:
     side_by_side = len(study.species) <= MOST_SIDE_BY_SIDE
     shape = (1, len(tables)) if side_by_side else (len(tables), 1)
     longest = max(len(label(name)) for name in columns)
-    figure = new_figure(0.7 + 0.045 * longest + shape[0] * (0.3 + 0.19 * len(study.species)))
-    panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
+    figure = new_figure(0.3 + shape[0] * (0.6 + 0.055 * longest + 0.17 * len(study.species)))
+    panels = figure.subplots(*shape, sharey=True, squeeze=False).ravel()
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         counts = pd.crosstab(table["species"], answers[name])
         _matrix(axes, counts.reindex(index=study.species, columns=columns, fill_value=0))
-        axes.set(xlabel="Answer", ylabel="True species")
+        axes.set_xlabel("Answer")
+        if axes is panels[0] or not side_by_side:
+            axes.set_ylabel("True species")
         axes.set_title(f"{MODEL_NAMES[model]}, {label(name)}")
-        axes.label_outer()
     return figure
 
 
@@ -84,7 +86,7 @@ def _matrix(axes: Axes, table: pd.DataFrame) -> None:
     counts = table.to_numpy()
     shares = counts / counts.sum(axis=1, keepdims=True)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    size = min(7.5, 150 / len(table.columns) * 3 / len(str(counts.max())) ** 0.5 / 1.5)
+    size = min(7.5, CELLS_WIDTH / len(table.columns) / len(str(counts.max())))
     for row, column in zip(*np.nonzero(counts), strict=True):
         colour = "white" if shares[row, column] > 0.6 else "black"
         text = str(counts[row, column])
@@ -92,5 +94,6 @@ def _matrix(axes: Axes, table: pd.DataFrame) -> None:
     axes.set_yticks(range(len(table)), map(label, table.index), style="italic")
     axes.set_xticks(range(len(table.columns)), map(label, table.columns), style="italic")
     axes.tick_params(length=0)
-    axes.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick")
+    slant = 45 if len(table.columns) <= MOST_SIDE_BY_SIDE else 90
+    axes.tick_params(axis="x", labelrotation=slant, labelrotation_mode="xtick")
     axes.spines[:].set_visible(False)

@@ -15,7 +15,9 @@ from batipi.results.wording import MODEL_NAMES
 
 WIDTH = 7.2  # inches: two columns of a journal
 DPI = 300
+PICTURE_WIDTH = 1200  # pixels
 LONGEST_LABEL = 32
+LARGEST_SVG = 300_000  # bytes; spectrograms are larger, and go into the page as a picture
 STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "axes.titlesize": 8,
@@ -84,7 +86,7 @@ def dodge(index: int, count: int) -> float:
     return (index - (count - 1) / 2) * 0.8 / count
 
 
-def save(figure: Figure, path: Path, *, simulated: bool, photographic: bool) -> str:
+def save(figure: Figure, path: Path, *, simulated: bool) -> str:
     """Write `path` as SVG and PNG, and return a small copy as a data address for the page."""
     if simulated:
         figure.suptitle("Simulated recordings", x=0.995, ha="right", color=GREY, size="medium")
@@ -96,9 +98,11 @@ def save(figure: Figure, path: Path, *, simulated: bool, photographic: bool) -> 
     figure.savefig(vector, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None})
     path.with_suffix(".svg").write_bytes(vector.getvalue())
     kind, content = "svg+xml", re.sub(rb"\s*\n\s*", b" ", vector.getvalue())
-    if photographic:
+    if len(content) > LARGEST_SVG:
         small = io.BytesIO()
         with Image.open(png) as image:
-            image.convert("RGB").reduce(2).save(small, "WEBP", quality=60)
+            picture = image.convert("RGB")
+        picture.thumbnail((PICTURE_WIDTH, picture.height))
+        picture.save(small, "WEBP", quality=55)
         kind, content = "webp", small.getvalue()
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -5,7 +5,7 @@ import pandas as pd
 from batipi.results.controls import NATURAL
 from batipi.results.report.sheet import Row, Sheet
 from batipi.results.study import Study, own_condition
-from batipi.results.wording import MODEL_NAMES, describe
+from batipi.results.wording import MODEL_NAMES, counted, describe
 
 MOST_REASONS = 12
 MOST_FILES = 200  # the page is committed; the tables under data/ have them all
@@ -50,7 +50,9 @@ def composition(study: Study) -> Sheet:
 
 def origins(study: Study) -> list[str]:
     counts = study.segments["origin"].value_counts()
-    return [f"{ORIGINS[str(origin)]} in {count:,}" for origin, count in counts.items()]
+    return [
+        f"{ORIGINS[str(name)]} in {counted(count, 'segments')}" for name, count in counts.items()
+    ]
 
 
 def changes(study: Study) -> Sheet:

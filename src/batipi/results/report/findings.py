@@ -1,16 +1,16 @@
 """The findings in plain sentences. Each follows from a row of the table of effects."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from batipi.results.controls import NATURAL
-from batipi.results.effects import MIN_GROUPS
+from batipi.results.effects import FOUND, MIN_GROUPS, OTHER_PAIRS
 from batipi.results.study import Study
 from batipi.results.wording import MODEL_NAMES, counted, listed, percent, points
 
-FOUND = ("higher", "lower")
 HEADINGS = {
     "within": "Trained and tested in the same condition (experiment 1)",
     "models": "Does one model depend on it more than another?",
@@ -41,10 +41,21 @@ def findings_on(study: Study, condition: str) -> dict[str, list[Finding]]:
     }
 
 
-def control_findings(study: Study) -> list[Finding]:
-    """The planned comparisons within a condition that involve a control and found an effect."""
-    effects = study.effects.query("family == 'controls: within' and verdict in @FOUND")
-    return [_finding(row, study) for row in effects.itertuples()]
+def control_findings(study: Study, control: str) -> list[Finding]:
+    """A control's planned comparisons: against natural, and against its nearest relatives."""
+    effects = study.effects[study.effects["family"] != OTHER_PAIRS]
+    effects = effects[effects["question"].isin(["within", "pretrained"])]
+    # A pair of two controls is told once, under the one with the fixed interval.
+    of_normalization = effects["condition"].isin(study.normalizations)
+    about = effects["reference"].where(of_normalization, effects["condition"])
+    return [_finding(row, study) for row in effects[about == control].itertuples()]
+
+
+def altering_controls(study: Study) -> list[str]:
+    """The controls under which some model's accuracy was found to differ from natural."""
+    effects = _against_natural(study.effects, study.controls)
+    effects = effects[effects["question"].isin(["within", "pretrained"])]
+    return list(effects[effects["verdict"].isin(FOUND)]["condition"].unique())
 
 
 def headline(study: Study) -> str:
@@ -62,7 +73,7 @@ def headline(study: Study) -> str:
     found = tested[tested["verdict"].isin(FOUND) & (tested["question"] != "models")]
     within = tested[tested["question"] == "within"]
     if found.empty:
-        bound = points(within[["low", "high"]].abs().max(axis=None)).lstrip("+")
+        bound = _bound(within["low"].min(), within["high"].max())
         return (
             f"{change} had no effect on accuracy that this study could establish. For models "
             f"trained and tested in the same condition, there is no evidence of an effect larger "
@@ -78,26 +89,28 @@ def headline(study: Study) -> str:
             " None was found for a model trained and tested in the same condition, so the cause"
             " may be unfamiliar input and not lost information."
         )
+    if study.params.study.repeats == 1 and found["model"].isin(study.params.study.models).any():
+        sentence += " One seed was run."
     return sentence
 
 
-def at_chance(study: Study) -> list[str]:
-    """The models that were not shown to beat chance on natural recordings."""
-    rows = study.effects.query(
-        "question == 'chance' and condition == @NATURAL and verdict == 'not found'",
-        local_dict={"NATURAL": NATURAL},
-    )
+def against_chance(study: Study, condition: str, verdict: str) -> list[str]:
+    """The models whose accuracy in a condition has this verdict against chance."""
+    rows = study.effects[study.effects["question"] == "chance"]
+    rows = rows[(rows["condition"] == condition) & (rows["verdict"] == verdict)]
     return [MODEL_NAMES[model] for model in rows["model"]]
 
 
 def background_alarms(study: Study) -> list[str]:
     """The models that name species with the calls removed, and how well."""
     rows: list[Effect] = list(study.effects.query("family == 'background'").itertuples())
+    # Too few groups for a verdict is no reason to keep quiet about a confound in plain sight.
+    alpha = study.params.summary.alpha
     return [
-        f"{MODEL_NAMES[row.model]} scores {percent(row.accuracy)} on {row.condition}, where "
-        f"permuted labels give {percent(row.reference_accuracy)}"
+        f"{MODEL_NAMES[row.model]} scores {percent(row.accuracy)} "
+        f"against {percent(row.reference_accuracy)}"
         for row in rows
-        if row.verdict == "higher"
+        if row.verdict == "higher" or (row.difference > 0 and row.p * len(rows) <= alpha)
     ]
 
 
@@ -105,19 +118,25 @@ def _against_natural(effects: pd.DataFrame, conditions: list[str]) -> pd.DataFra
     return effects[effects["condition"].isin(conditions) & (effects["reference"] == NATURAL)]
 
 
+def _bound(low: float, high: float) -> int:
+    """The whole number of points that an interval stays within."""
+    return math.ceil(max(-low, high) * 100)
+
+
 def _finding(row: Effect, study: Study) -> Finding:
     subject = MODEL_NAMES[row.model]
-    size = counted(round(abs(row.difference) * 100), "points")
+    size = f"{abs(row.difference) * 100:.1f} points"
     if row.question == "models":
         other = MODEL_NAMES[row.other_model]
         subject = f"{subject} against {other}"
         found = f"Its change in accuracy is {size} {row.verdict} than that of {other}."
-        scores, noun = "Its change minus the other's", "a difference"
+        scores, noun = "", "a difference"
     else:
         found = f"Accuracy is {size} {row.verdict} with {row.condition} than with {row.reference}."
-        scores, noun = f"{percent(row.reference_accuracy)} to {percent(row.accuracy)}", "an effect"
+        scores = f"{row.reference} {percent(row.reference_accuracy)}, "
+        scores, noun = f"Accuracy: {scores}{row.condition} {percent(row.accuracy)}. ", "an effect"
 
-    bound = counted(round(max(-row.low, row.high) * 100), "points")
+    bound = counted(_bound(row.low, row.high), "points")
     if row.verdict in FOUND:
         verdict = found
     elif row.verdict == "too few groups":
@@ -131,13 +150,13 @@ def _finding(row: Effect, study: Study) -> Finding:
 
     level = f"{100 * (1 - study.params.summary.alpha):g}%"
     evidence = (
-        f"{scores}: {points(row.difference)} points, "
-        f"{level} interval {points(row.low)} to {points(row.high)}."
+        f"{scores}Difference {points(row.difference)} points "
+        f"({level} interval {points(row.low)} to {points(row.high)})."
     )
     if row.verdict == "not found":
         evidence += (
-            f" The smallest that {row.segments:,} {study.unit} could have shown is about "
-            f"{round(row.detectable * 100)} points."
+            f" {row.segments:,} {study.unit} could have shown {noun} of about "
+            f"{round(row.detectable * 100)} points or more."
             if row.detectable < 1
             else f" {row.segments:,} {study.unit} could hardly have shown one of any size."
         )

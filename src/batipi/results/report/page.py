@@ -40,12 +40,7 @@ def draw_figures(study: Study, folder: Path) -> dict[str, str]:
     # Starting from the defaults keeps a user's own matplotlibrc out of the committed page.
     with matplotlib.style.context(["default", style.STYLE]):
         return {
-            name: style.save(
-                draw(study),
-                folder / name,
-                simulated=study.simulated,
-                photographic=name.startswith("spectrograms"),
-            )
+            name: style.save(draw(study), folder / name, simulated=study.simulated)
             for name, draw in drawings.items()
         }
 

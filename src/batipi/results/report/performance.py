@@ -7,23 +7,23 @@ import pandas as pd
 
 from batipi.params import Condition
 from batipi.results.controls import NATURAL
-from batipi.results.effects import OTHER_PAIRS
-from batipi.results.report.findings import FOUND, Effect
+from batipi.results.effects import FOUND, OTHER_PAIRS
+from batipi.results.report.findings import Effect
 from batipi.results.report.sheet import Row, Sheet
 from batipi.results.study import Study
-from batipi.results.wording import MODEL_NAMES, percent, points, purpose
+from batipi.results.wording import MODEL_NAMES, percent, points
 
 PUBLISHED = Path(__file__).with_name("published.csv")  # the paper's Table 4
 PAPER_CONDITIONS = {Condition(): "natural", Condition(spacing="fixed", interval=0.05): "normalized"}
 QUESTIONS = {
-    "within": "Trained and tested",
-    "trained_on": "Trained, tested on natural",
-    "cross": "Trained, held-out natural",
-    "tested_on": "Tested, trained on natural",
-    "pretrained": "Pretrained, all species",
-    "pretrained_known": "Pretrained, known species",
-    "models": "Difference between models",
-    "chance": "Against chance",
+    "within": "Trained and\ntested on it",
+    "trained_on": "Trained on it,\ntested on natural",
+    "cross": "Trained on it,\nheld-out natural",
+    "tested_on": "Trained on natural,\ntested on it",
+    "pretrained": "Pretrained,\nall species",
+    "pretrained_known": "Pretrained,\nknown species",
+    "models": "Difference\nbetween models",
+    "chance": "Above chance",
 }
 
 
@@ -33,7 +33,7 @@ def scores(study: Study, experiment: str) -> Sheet:
     varied = "tested_on" if experiment == "pretrained" else "trained_on"
     if experiment == "transfer":
         table = table[(table["trained_on"] == NATURAL) | (table["tested_on"] == NATURAL)]
-    published = pd.read_csv(PUBLISHED, index_col=["experiment", "model", "condition", "scope"])
+    published = pd.read_csv(PUBLISHED, index_col=[0, 1, 2, 3]).to_dict("index")
     rows = []
     arms = table.groupby(["model", "scope", "trained_on", "tested_on"], sort=False, dropna=False)
     for _, arm in sorted(arms, key=lambda item: _place(study, item[1].iloc[0])):
@@ -41,8 +41,7 @@ def scores(study: Study, experiment: str) -> Sheet:
         row = _score_row(accuracy, f1, study.unit)
         condition = PAPER_CONDITIONS.get(study.conditions[accuracy[varied]])
         key = (experiment, accuracy["model"], condition, accuracy["scope"])
-        if study.params.data.source == "chiroset" and key in set(published.index):
-            paper: Any = published.loc[key]
+        if study.params.data.source == "chiroset" and (paper := published.get(key)):
             spread = f" ± {paper['sd']}" if pd.notna(paper["sd"]) else ""
             row["Published accuracy (%)"] = f"{paper['accuracy']:.1f}{spread}"
             row["Published macro F1"] = f"{paper['macro_f1']:.2f}"
@@ -64,13 +63,14 @@ def _score_row(accuracy: pd.Series, f1: pd.Series, unit: str) -> dict[str, str]:
         row |= {"Species scored": accuracy["scope"], "Condition": accuracy["tested_on"]}
     else:
         row |= {"Trained on": accuracy["trained_on"], "Tested on": accuracy["tested_on"]}
+    if accuracy["experiment"] != "within":
+        row[unit.capitalize()] = f"{accuracy['segments']:,}"
     row |= {
-        unit.capitalize(): f"{accuracy['segments']:,}",
         "Accuracy (%)": f"{accuracy['value'] * 100:.1f}",
         "Macro F1": f"{f1['value']:.2f}",
     }
     if accuracy["seeds"] > 1:
-        row["SD of accuracy over seeds"] = f"{accuracy['seed_sd'] * 100:.1f}"
+        row["Accuracy SD over seeds"] = f"{accuracy['seed_sd'] * 100:.1f}"
     if accuracy["experiment"] == "within":
         mean, sd = accuracy[["fold_mean", "fold_sd"]] * 100
         row["Accuracy over folds (%)"] = f"{mean:.1f} ± {sd:.1f}"
@@ -83,11 +83,11 @@ def effects(study: Study) -> Sheet:
 
     def row(effect: Effect) -> Row:
         models = (MODEL_NAMES.get(model) for model in (effect.model, effect.other_model))
+        against = "chance" if effect.question == "chance" else effect.reference
         return {
             "Question": QUESTIONS[effect.question],
-            "Model": " against ".join(filter(None, models)),
-            "Condition": effect.condition,
-            "Against": "chance" if effect.question == "chance" else effect.reference,
+            "Model": "\nagainst ".join(filter(None, models)),
+            "Condition": f"{effect.condition}\nagainst {against}",
             "Verdict": effect.verdict,
             "Difference (interval)": _difference(effect),
             "p": _p(effect.p),
@@ -98,24 +98,21 @@ def effects(study: Study) -> Sheet:
     planned = planned.sort_values(
         "question", key=lambda column: column.map(list(QUESTIONS).index), kind="stable"
     )
-    return Sheet.of(map(row, planned.itertuples()), labels=5)
+    return Sheet.of(map(row, planned.itertuples()), labels=4)
 
 
 def controls(study: Study) -> Sheet:
-    """Each condition's question, and every model's accuracy and change from natural under it."""
+    """Every model's accuracy in every condition, and its change from natural."""
     table = study.effects[study.effects["reference"] == NATURAL]
     table = table[table["question"].isin(["within", "pretrained"])]
-    rows = {
-        name: {"Condition": name, "Question": purpose(condition)}
-        for name, condition in study.conditions.items()
-    }
+    rows = {name: {"Condition": name} for name in study.conditions}
     effect: Effect
     for effect in table.itertuples():
         model, star = MODEL_NAMES[effect.model], "*" if effect.verdict in FOUND else ""
         rows[NATURAL][model] = percent(effect.reference_accuracy)
         change = points(effect.difference)
-        rows[effect.condition][model] = f"{percent(effect.accuracy)} ({change}{star})"
-    return Sheet.of(rows.values(), labels=2)
+        rows[effect.condition][model] = f"{percent(effect.accuracy)}\n({change}{star})"
+    return Sheet.of(rows.values())
 
 
 def grid(study: Study) -> Sheet:
@@ -135,11 +132,11 @@ def grid(study: Study) -> Sheet:
             "Chosen": f"{searches['chosen'].sum()} of {len(searches)}",
         }
         rows.append(row | ({"Validation macro F1": f"{score:.2f}"} if pd.notna(score) else {}))
-    return Sheet.of(rows, labels=4)
+    return Sheet.of(sorted(rows, key=lambda row: row["Experiment"]), labels=4)
 
 
 def _difference(effect: Effect) -> str:
-    return f"{points(effect.difference)} ({points(effect.low)} to {points(effect.high)})"
+    return f"{points(effect.difference)}\n({points(effect.low)} to {points(effect.high)})"
 
 
 def _p(p: float) -> str:
