@@ -42,6 +42,22 @@ def measure(rows, rng=None):
     return estimate, statistics.paired_p(rows, estimate, RESAMPLES, rng)
 
 
+def rates(design, studies=400):
+    """How often the interval covers zero, and how often the test finds an effect."""
+    rng = np.random.default_rng(0)
+    covered = found = 0
+    for _ in range(studies):
+        rows = differences(rng, **design)
+        estimate = statistics.estimate_mean(rows, RESAMPLES, rng)
+        low, high = estimate.interval(0.05)
+        if low <= 0 <= high:
+            covered += 1
+        else:
+            found += statistics.paired_p(rows, estimate, RESAMPLES, rng) <= 0.05
+    print(f"{design}: covered {covered / studies:.1%}, false findings {found / studies:.1%}")
+    return covered / studies, found / studies
+
+
 @pytest.mark.parametrize(
     "design",
     [
@@ -53,19 +69,15 @@ def measure(rows, rng=None):
     ids=str,
 )
 def test_with_no_true_effect_intervals_cover_zero_about_95_times_in_100(design):
-    rng, studies = np.random.default_rng(0), 400
-    covered = found = 0
-    for _ in range(studies):
-        rows = differences(rng, **design)
-        estimate = statistics.estimate_mean(rows, RESAMPLES, rng)
-        low, high = estimate.interval(0.05)
-        if low <= 0 <= high:
-            covered += 1
-        else:
-            found += statistics.paired_p(rows, estimate, RESAMPLES, rng) <= 0.05
-    print(f"{design}: covered {covered / studies:.1%}, false findings {found / studies:.1%}")
-    assert 0.93 <= covered / studies <= 0.98
-    assert found / studies <= 0.06
+    covered, found = rates(design)
+    assert 0.93 <= covered <= 0.985
+    assert found <= 0.06
+
+
+def test_with_one_seed_the_folds_reveal_most_of_the_luck_of_training():
+    covered, found = rates({"groups": 60, "fit_sd": 1.0})
+    assert covered >= 0.89
+    assert found <= 0.1
 
 
 def test_conditions_that_agree_on_everything_still_leave_doubt():

@@ -42,7 +42,7 @@ def effect_rows(
     families: dict[str, list[dict[str, Any]]] = {}
     rows = []
     for comparison in _comparisons(arms, conditions):
-        if all(arm in arms for arm in comparison.arms):
+        if _can_be_asked(comparison, arms):
             rows.append(_measure(comparison, arms, settings, seed))
             if rows[-1]["groups"] >= MIN_GROUPS:
                 families.setdefault(comparison.family, []).append(rows[-1])
@@ -53,6 +53,14 @@ def effect_rows(
             if row["question"] != "chance":
                 row["detectable"] = row["estimate"].detectable(settings.alpha / len(family))
     return [row | {"verdict": _verdict(row, settings.alpha)} for row in rows]
+
+
+def _can_be_asked(comparison: Comparison, arms: Arms) -> bool:
+    if not all(arm in arms for arm in comparison.arms):
+        return False
+    # Of a model that knows every species, the question about known species has been asked already.
+    first = comparison.arms[0]
+    return first.scope == "all" or len(arms[first]) < len(arms[first._replace(scope="all")])
 
 
 def _verdict(row: Mapping[str, Any], alpha: float) -> str:

@@ -69,7 +69,7 @@ def _typical(study: Study, species: str) -> str:
 def _spectrograms(study: Study, panels: list[tuple[str, str, str]]) -> Figure:
     """Each panel is a title, a condition and a segment."""
     rows = -(-len(panels) // 2)
-    figure = new_figure(0.5 + 1.25 * rows)
+    figure = new_figure(0.5 + 1.5 * rows)
     for index, (title, condition, segment) in enumerate(panels):
         axes = figure.add_subplot(rows, 2, index + 1)
         table = study.calls[condition]

@@ -155,8 +155,8 @@ def _finding(row: Effect, study: Study) -> Finding:
     )
     if row.verdict == "not found":
         evidence += (
-            f" {row.segments:,} {study.unit} could have shown {noun} of about "
-            f"{round(row.detectable * 100)} points or more."
+            f" With {row.segments:,} {study.unit}, it takes about "
+            f"{round(row.detectable * 100)} points to find {noun} reliably."
             if row.detectable < 1
             else f" {row.segments:,} {study.unit} could hardly have shown one of any size."
         )

@@ -45,4 +45,4 @@ def _text(value: Any) -> str:
     # The page is shared, and where a file lies on one computer is no part of the method.
     # Windows' rules take both kinds of slash.
     path = PureWindowsPath(value)
-    return f"…/{path.name}" if path.root else value
+    return f"…/{path.name}" if path.root or ".." in path.parts else value
