@@ -15,7 +15,7 @@ from time import perf_counter
 import click
 import psutil
 
-from benchmarks.turns import PAUSED
+from benchmarks.turns import PAUSED, STARTED
 
 BATIPI = Path(sysconfig.get_path("scripts")) / "batipi"
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -103,6 +103,8 @@ def run(program: Program, while_paused: Callable[[], None] = lambda: None) -> Co
                     while_paused()
                     start = perf_counter()
                     print(file=process.stdin, flush=True)
+                elif line.rstrip().endswith(STARTED):
+                    cost.seconds, start = 0, perf_counter()
                 else:
                     output.append(line)
             process.wait()

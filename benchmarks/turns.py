@@ -1,9 +1,15 @@
-"""How a long reference lets our runs in between its parts, and still starts only once."""
+"""What a program that is being timed can tell `measure.run`."""
 
 PAUSED = "paused for the other program's turn"
+STARTED = "the clock starts here"
+
+
+def start_clock() -> None:
+    """Leave all that came before, such as Python's start-up, out of the time."""
+    print(STARTED, flush=True)
 
 
 def pause() -> None:
-    """Wait, off the clock and using no CPU, until `measure.run` says to go on."""
+    """Wait, off the clock, while ours runs. A long reference can so be split, yet start once."""
     print(PAUSED, flush=True)
     input()

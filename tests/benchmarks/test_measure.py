@@ -49,10 +49,11 @@ def test_a_line_gives_medians_peaks_and_the_ratio(monkeypatch):
     ]
 
 
-def test_a_pause_is_off_the_clock(monkeypatch):
+@pytest.mark.parametrize(("signal", "seconds"), [("pause", 5), ("start_clock", 98)])
+def test_pauses_and_what_precedes_the_start_are_off_the_clock(monkeypatch, signal, seconds):
     ticks = iter([0, 2, 100, 103])
     monkeypatch.setattr(measure, "perf_counter", lambda: next(ticks))
-    assert run(python("from benchmarks.turns import pause; pause()")).seconds == 5
+    assert run(python(f"from benchmarks import turns; turns.{signal}()")).seconds == seconds
 
 
 def test_peak_memory_counts_child_processes():

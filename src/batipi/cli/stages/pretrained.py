@@ -39,15 +39,18 @@ def pretrained(name: str, condition: str) -> None:
 
     spelling = {c: canonical_species(c, params.data.merge_synonyms) for c in baseline.classes}
     answers = classify_files(baseline, files)
-    rows = splits.assign(
-        experiment="pretrained",
-        model=name,
-        tested_on=condition,
-        repeat=0,
-        known=splits["species"].isin(spelling.values()),
-        predicted=[answer.species and spelling[answer.species] for answer in answers],
-        probability=[answer.probability for answer in answers],
+    rows = (
+        {
+            **segment,
+            "experiment": "pretrained",
+            "model": name,
+            "tested_on": condition,
+            "repeat": 0,
+            "known": segment["species"] in spelling.values(),
+            "predicted": answer.species and spelling[answer.species],
+            "probability": answer.probability,
+        }
+        for (_, segment), answer in zip(splits.iterrows(), answers, strict=True)
     )
-    folder = paths.METRICS / "pretrained" / name / condition
-    table = make_table(Predictions, rows.to_dict("records"))
-    write_table(table, Predictions, folder / "predictions.csv")
+    path = paths.METRICS / "pretrained" / name / condition / "predictions.csv"
+    write_table(make_table(Predictions, rows), Predictions, path)
