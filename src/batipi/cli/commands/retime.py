@@ -7,7 +7,7 @@ import click
 from batipi.cli import options
 from batipi.errors import InputError
 
-MAX_SAMPLES = 250_000_000  # the recording and its result are both held in memory
+MAX_SAMPLES = 160_000_000  # the recording and its result are both held in memory
 
 existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 
