@@ -140,7 +140,7 @@ def _row(number: int, cells: Mapping[str, str], place: str) -> Row:
         number,
         file=cells.get("file", ""),
         species=text("species"),
-        group=cells.get("group") or None,  # a site may be called NA
+        group=" ".join(cells.get("group", "").split()) or None,  # a site may be called NA
         time_expansion=positive("time_expansion", "a factor such as 1 or 10"),
         channel=None if channel is None else int(channel),
         licence=text("licence"),

@@ -35,7 +35,12 @@ FORMS = {
     "undefined frequencies": AUDACITY + "\\\t-1.0\t-1.0\n",
     "two tracks": "".join(AUDACITY.splitlines(keepends=True)[i] for i in (0, 3, 1, 2, 4)),
     "spaces": AUDACITY.replace("\t", "  "),
+    "semicolons": AUDACITY.replace("\t", ";").replace(".", ","),
+    "commas": AUDACITY.replace("\t", ","),
+    "title and header": "Night 3\nstart\tend\tlabel\n" + AUDACITY,
+    "thousands": AUDACITY.replace("2000.0", "2,000.0").replace("6000.0", "6.000,0"),
     "Raven": RAVEN,
+    "Raven with commas": RAVEN.replace("\t", ","),
     "Raven with decimal commas": RAVEN.replace(".", ","),
     "BatDetect2": json.dumps({"annotation": BOXES, "annotated": True, "time_exp": 10}),
 }
@@ -97,6 +102,9 @@ def test_skips_segments_and_empty_files(read):
         ('{"annotation": [{"start_time": 1}]}', "annotation.0.end_time"),
         (json.dumps({"annotation": [BOX | {"det_prob": 0.5}], "annotated": False}), "no person"),
         ('{"onset_times_sec": [1,', "not valid JSON"),
+        (json.dumps({"annotation": [BOX | {"event": "Song"}]}), "annotation 1: its event, 'Song'"),
+        ("Recorded by the pond.", "line 1: 'Recorded' is not a time"),
+        ("O.5\t0.5\tonset\n1\t1\tonset", "line 1: 'O.5' is not a number"),
         ("[]", "not the labels of one recording"),
     ],
 )

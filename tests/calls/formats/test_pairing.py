@@ -35,6 +35,10 @@ CASES = {
         [(1, 1, 4), (2, 2, 3)],
     ),
     "a harmonic's own box": ([call(1, 2), call(1, 2.5)], [(1, 1, 2.5)]),
+    "two intervals around an onset": (
+        [call(0, 0.1), onset(1.5), call(1, 2), call(1.2, 3)],
+        [(0, 0, 0.1), (1.5, 1, 3)],
+    ),
     "marked twice": ([onset(1), onset(1), call(1, 2), call(1, 2)], [(1, 1, 2)]),
     "an echo": ([call(1, 2), echo(2.5, 3), call(4, 5)], [(1, 1, 3), (4, 4, 5)]),
     "an echo of no call": ([echo(0.5, 0.6), onset(1)], [(1, 0.5, nan)]),

@@ -39,9 +39,11 @@ def test_simulated_files_ignore_what_describes_the_users_folder(run, params):
 def test_a_folder(run):
     save(Path("data/raw/Myotis_myotis/a.wav"))
     Path("data/raw/Myotis_myotis/b.wav").touch()
+    Path("data/raw/Myotis_myotis/a.txt").touch()
     result = run(data={"source": "folder"})
     assert "1 Myotis myotis" in result.output
     assert "b.wav is empty" in result.output
+    assert "copy them to data/annotations" in result.output
     table = read_table(Recordings, TABLE)
     assert list(table.path) == ["data/raw/Myotis_myotis/a.wav"]
     assert table.labels.isna().all()

@@ -1,6 +1,7 @@
 """Audacity's label files: `start, end, text`, each perhaps followed by `\\, low, high`."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from batipi.calls.formats.marks import Mark, check_count, checked, kind_of, number
@@ -13,10 +14,14 @@ def parse(text: str) -> list[Mark]:
     check_count(len(lines) - text.count("\\\t"))
     marks: list[Mark] = []
     awaiting_band = remark = False
+    title = None
     for index, line in enumerate(lines, 1):
         place = f"line {index}"
-        first, *rest = line.replace('"', "").split() or ["#"]
+        first, *rest = _fields(line) or ["#"]
         if first.startswith("#"):
+            continue
+        if not marks and _is_title(line):
+            title = title or (first, place)
             continue
         if first != "\\":
             mark = _label(first, rest, place)
@@ -28,6 +33,8 @@ def parse(text: str) -> list[Mark]:
             awaiting_band = False
         elif not remark:
             raise InputError(f"{place}: a line of two frequencies must follow its label.")
+    if title and not marks:
+        raise InputError(f"{title[1]}: {title[0][:40]!r} is not a time. Is this a label file?")
     return marks
 
 
@@ -39,6 +46,22 @@ def render(marks: Iterable[Mark]) -> str:
         if not math.isnan(mark.low_hz + mark.high_hz):
             lines.append(f"\\\t{mark.low_hz:.3f}\t{mark.high_hz:.3f}\n")
     return "".join(lines)
+
+
+def _fields(line: str) -> list[str]:
+    """Audacity separates with tabs. A spreadsheet or a script may have used something else."""
+    line = line.replace('"', "")
+    separator = next((mark for mark in "\t;" if mark in line), None)
+    if separator is None and re.search(r"\d\.\d+,|,\d+\.\d|,[^\d\s]|,$", line):
+        separator = ","
+    return [field for part in line.split(separator) if (field := part.strip())]
+
+
+def _is_title(line: str) -> bool:
+    """A line of words, unlike a label whose start is mistyped but whose end is a time."""
+    first, *rest = _fields(line)
+    has_end = "\t" in line and rest and parse_number(rest[0]) is not None
+    return first[0].isalpha() and not has_end
 
 
 def _label(first: str, rest: list[str], place: str) -> Mark | None:

@@ -7,14 +7,21 @@ from pydantic import BaseModel, Field, FiniteFloat
 from batipi.calls.formats.marks import MAX_MARKS, Kind, Mark, checked
 from batipi.errors import InputError
 
+EVENTS: dict[str, Kind] = {
+    "echolocation": "call",
+    "social": "echo",
+    "feeding buzz": "echo",  # one box over many pulses, whose onsets are not given
+    "unknown": "echo",
+}
+
 
 class Box(BaseModel):
     start_time: FiniteFloat
     end_time: FiniteFloat
     low_freq: float = math.nan
     high_freq: float = math.nan
-    event: str = "Echolocation"
-    name: str = Field("", alias="class")
+    event: str | None = None
+    name: str | None = Field(None, alias="class")
     det_prob: float | None = None
 
 
@@ -35,8 +42,12 @@ def parse(document: object) -> list[Mark]:
     marks = [Mark("skip", 0, 0)] if file.issues else []
     factor = file.time_exp
     for index, box in enumerate(file.annotation, 1):
-        is_call = box.event.lower() == "echolocation" and box.name.lower() != "not bat"
-        kind: Kind = "call" if is_call else "echo"
+        event = (box.event or "echolocation").strip().lower()
+        if event not in EVENTS:
+            raise InputError(
+                f"annotation {index}: its event, {box.event!r}, is not one of {', '.join(EVENTS)}."
+            )
+        kind = "echo" if (box.name or "").strip().lower() == "not bat" else EVENTS[event]
         times = box.start_time * factor, box.end_time * factor
         mark = Mark(kind, *times, box.low_freq / factor, box.high_freq / factor)
         marks.append(checked(mark, f"annotation {index}"))

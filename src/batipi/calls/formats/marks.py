@@ -15,7 +15,8 @@ Kind = Literal["onset", "call", "echo", "segment", "skip"]
 KINDS: dict[str, Kind] = {
     "onset": "onset",
     **dict.fromkeys(["", "call", "bat", "pulse", "echolocation"], "call"),
-    **dict.fromkeys(["echo", "harmonic", "protected", "noise", "social", "buzz"], "echo"),
+    **dict.fromkeys(["echo", "harmonic", "protected", "noise", "social"], "echo"),
+    **dict.fromkeys(["social call", "buzz", "feeding buzz"], "echo"),
     "segment": "segment",
     "skip": "skip",
 }

@@ -41,8 +41,12 @@ def calls_from_marks(marks: Sequence[Mark]) -> Calls:
         _protect(calls, index, span)
         calls["low_hz"][index] = np.fmin(calls["low_hz"][index], span.low_hz)
         calls["high_hz"][index] = np.fmax(calls["high_hz"][index], span.high_hz)
-    for span in extra if times else []:  # each widens the call before it
-        _protect(calls, max(bisect_right(times, span.start + SAME) - 1, 0), span)
+    for span in extra if times else []:
+        if span.kind == "echo":  # of the call before it
+            index = max(bisect_right(times, span.start + SAME) - 1, 0)
+        else:  # a second interval around an onset
+            index = min(bisect_left(times, span.start - SAME), len(times) - 1)
+        _protect(calls, index, span)
     return calls
 
 

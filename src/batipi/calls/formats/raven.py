@@ -17,11 +17,12 @@ def recognises(text: str) -> bool:
 def parse(text: str) -> list[Mark]:
     lines = text.splitlines()
     check_count(len(lines) // 2)
-    rows = enumerate(csv.reader(lines, delimiter="\t"), 1)
-    header = next(row for _, row in rows if BEGIN in "".join(row).lower())
+    heading = next(line for line in lines if BEGIN in line.lower())
+    rows = enumerate(csv.reader(lines, delimiter=max("\t;,", key=heading.count)), 1)
+    header = next((row for _, row in rows if BEGIN in "".join(row).lower()), [])
     columns = [name.strip().lower() for name in header]
     if BEGIN not in columns or END not in columns:
-        raise InputError("a Raven table needs Begin Time (s) and End Time (s), separated by tabs.")
+        raise InputError("a Raven table needs the columns Begin Time (s) and End Time (s).")
 
     selections: dict[tuple[str, float, float], Mark] = {}
     sounds = set()

@@ -52,7 +52,14 @@ def recordings() -> None:
     click.echo(f"{len(usable)} recordings in {usable['group'].nunique()} groups:")
     click.echo("\n".join(f"  {count:5} {species}" for species, count in counts.items()))
     if reasons:
-        click.echo(set_aside)
+        click.echo(set_aside, err=True)
+    beside = (Path(path).with_suffix(".txt") for path in usable["path"])
+    if data.source == "folder" and (stray := next(filter(Path.is_file, beside), None)):
+        click.echo(
+            f"Files such as {stray.as_posix()} are not read. If they are labels, copy them to"
+            f" {paths.ANNOTATIONS.as_posix()}, in the same subfolders.",
+            err=True,
+        )
 
 
 def _entries(params: "Params") -> "list[Entry]":
