@@ -1,12 +1,20 @@
 """The features of one model and condition on disk, a file for each segment."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from batipi.models.registry import Features
+
+
+class FeatureSource(Protocol):
+    """Each segment's named arrays or tensors."""
+
+    def __getitem__(self, segment: str, /) -> Mapping[str, Any]: ...
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,42 @@
 """Batching features, and running a network on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from batipi.models.device import autocast
-from batipi.models.registry import Features
+from batipi.models.cache import FeatureSource
+from batipi.models.device import autocast, keep_freed_memory, spare_bytes
 
 BATCH_SIZE = 4
 
 
-def collate(segments: Sequence[Features], device: torch.device) -> dict[str, torch.Tensor]:
+def collate(segments: Sequence[Mapping[str, Any]], device: torch.device) -> dict[str, torch.Tensor]:
     """Stack each named array. Those of unequal length are padded with zeros."""
-    return {
-        name: pad_sequence([torch.from_numpy(one[name]) for one in segments], batch_first=True).to(
-            device
-        )
-        for name in segments[0]
-    }
+    tensors = {name: [torch.as_tensor(one[name]) for one in segments] for name in segments[0]}
+    return {name: pad_sequence(each, batch_first=True).to(device) for name, each in tensors.items()}
+
+
+def resident(features: FeatureSource, segments: list[str], device: torch.device) -> FeatureSource:
+    """The segments' features on a GPU if it has room to spare for them, else where they are."""
+    room = spare_bytes(device)
+    moved = {}
+    for segment in segments:
+        arrays = features[segment]
+        room -= sum(array.nbytes for array in arrays.values())
+        if room < 0:
+            return features
+        moved[segment] = {name: torch.as_tensor(one, device=device) for name, one in arrays.items()}
+    return moved
 
 
 @torch.inference_mode()
-def compute_logits(network: nn.Module, segments: Iterable[Features]) -> torch.Tensor:
+def compute_logits(network: nn.Module, segments: Iterable[Mapping[str, Any]]) -> torch.Tensor:
     """A row of float32 logits for each segment, on the CPU."""
+    keep_freed_memory()
     network.eval()
     device = next(network.parameters()).device
     remaining, logits = iter(segments), []

@@ -1,25 +1,104 @@
-"""Running the fits that the store does not hold yet."""
+"""Running the fits that the store does not hold yet, on the best executor that there is."""
 
 import logging
+import math
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, nullcontext
+from importlib.util import find_spec
 
+import torch
+from tqdm import tqdm
+
+from batipi.errors import InputError
 from batipi.models.cache import FeatureCache
 from batipi.models.device import best_device
-from batipi.training.fit import Fit, run_fit
+from batipi.training.executors import Executor, InProcess, process_per_device
+from batipi.training.fit import Fit, Supplies, run_fit, seconds_per_clip, starting_weights
 from batipi.training.store import FitStore, Fitted
 
 log = logging.getLogger(__name__)
 
+# Not a parameter, because DVC would then train again whenever the address changed.
+CLUSTER_VARIABLE = "BATIPI_CLUSTER"
+VALIDATION_COST = 1 / 3  # of a clip, as a share of training on it
+NEW_WORKERS_INTERVAL = 1.0  # seconds
+
 
 def run_fits(fits: Sequence[Fit], features: FeatureCache, store: FitStore) -> list[Fitted]:
-    finished = {index: fitted for index, fit in enumerate(fits) if (fitted := store.get(fit))}
-    waiting = [index for index in range(len(fits)) if index not in finished]
-    device = best_device()
-    log.info("%d fits to run on the %s, %d finished before", len(waiting), device, len(finished))
-    start = time.monotonic()
-    for count, index in enumerate(waiting, start=1):
-        finished[index] = store.put(fits[index], *run_fit(fits[index], features, device))
-        left = (time.monotonic() - start) / count * (len(waiting) - count)
-        log.info("Fit %d of %d done, about %.0f s to go", count, len(waiting), left)
+    """The result of each fit. They must all be of one network."""
+    supplies = Supplies(features, starting_weights(fits[0]))
+    paths = store.claim(fits, supplies.starting_weights)
+    stored = {index: store.get(fit, paths[index]) for index, fit in enumerate(fits)}
+    finished = {index: fitted for index, fitted in stored.items() if fitted}
+    waiting = {index: fit for index, fit in enumerate(fits) if index not in finished}
+    log.info("Fits: %d to run, %d finished before", len(waiting), len(finished))
+    if waiting:
+        with choose_executor(supplies, list(waiting.values())) as executor:
+            _log_estimate(list(waiting.values()), executor)
+            start = time.monotonic()
+            for count, (index, result) in enumerate(as_finished(waiting, executor), start=1):
+                finished[index] = store.put(fits[index], paths[index], result)
+                elapsed = tqdm.format_interval(time.monotonic() - start)
+                log.info("Fit %d of %d done after %s", count, len(waiting), elapsed)
     return [finished[index] for index in range(len(fits))]
+
+
+def choose_executor(supplies: Supplies, fits: list[Fit]) -> AbstractContextManager[Executor]:
+    if address := os.environ.get(CLUSTER_VARIABLE):
+        if not find_spec("distributed"):
+            raise InputError(
+                f"{CLUSTER_VARIABLE} is set, but Dask is not installed. Install batipi's "
+                "`cluster` extra, or unset it."
+            )
+        from batipi.training.cluster import connect
+
+        return connect(
+            address, supplies, {one for fit in fits for one in fit.train | fit.validation}
+        )
+    gpus = min(torch.cuda.device_count(), len(fits))
+    if gpus > 1:
+        return process_per_device(supplies, [f"cuda:{index}" for index in range(gpus)])
+    return nullcontext(InProcess(supplies, best_device()))
+
+
+def as_finished(fits: dict[int, Fit], executor: Executor) -> Iterator[tuple[int, bytes]]:
+    """Keep every worker busy, and yield each result before its worker starts on another."""
+    waiting = list(fits)
+    running: dict[Future[bytes], tuple[int, str]] = {}
+    while waiting or running:
+        busy = {worker for _, worker in running.values()}
+        for worker in executor.workers():
+            if waiting and worker not in busy:
+                index = waiting.pop(0)
+                running[executor.submit(worker, run_fit, fits[index])] = index, worker
+        if not running:  # the cluster has lost all its workers, and may be given new ones
+            time.sleep(NEW_WORKERS_INTERVAL)
+        done, _ = wait(running, NEW_WORKERS_INTERVAL, FIRST_COMPLETED)
+        # A failure comes last, so that it costs no fit that finished beside it.
+        for future in sorted(done, key=lambda one: one.cancelled() or bool(one.exception())):
+            yield running.pop(future)[0], future.result()
+
+
+def _log_estimate(fits: list[Fit], executor: Executor) -> None:
+    workers = executor.workers()
+    pace = executor.submit(workers[0], seconds_per_clip, fits[0]).result()
+    clips = sum(
+        fit.training.epochs * (len(fit.train) + VALIDATION_COST * len(fit.validation))
+        for fit in fits
+    )
+    rounds = math.ceil(len(fits) / len(workers))
+    log.info(
+        "Estimated time on %s: %s%s",
+        workers[0] if len(workers) == 1 else f"{len(workers)} workers",
+        _in_words(pace * clips / len(fits) * rounds),
+        ", or less if fits stop early" if fits[0].keep == "best_f1" else "",
+    )
+
+
+def _in_words(seconds: float) -> str:
+    if seconds < 120:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

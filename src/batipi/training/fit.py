@@ -1,24 +1,32 @@
 """The one fit loop, for every model and experiment."""
 
 import math
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
+from multiprocessing import parent_process
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import torch
+from safetensors import safe_open
+from safetensors.torch import load, save
 from sklearn.metrics import f1_score
 from torch import nn
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from batipi.errors import InputError
-from batipi.models.cache import FeatureCache
+from batipi.models.cache import FeatureSource
 from batipi.models.device import autocast, keep_freed_memory, precision
-from batipi.models.inference import collate, compute_logits
+from batipi.models.inference import collate, compute_logits, resident
 from batipi.models.registry import build_network
 from batipi.params import Section, TrainingParams
 from batipi.training.grid import Point
+
+SLOW_BATCH = 3.0  # seconds, beside which warming up is negligible on a CPU
 
 
 @dataclass(frozen=True)
@@ -50,13 +58,32 @@ class Record(Section):
         return self.curves[self.epoch - 1].get("validation_f1", math.nan)
 
 
-def run_fit(
-    fit: Fit, features: FeatureCache, device: torch.device
-) -> tuple[dict[str, torch.Tensor], Record]:
-    """The weights of the epoch that `fit.keep` asks for, and the record of all epochs."""
-    keep_freed_memory()
-    torch.manual_seed(fit.seed)
-    network = build_network(fit.model, fit.classes, fit.network, initialize=True).to(device)
+@dataclass(frozen=True)
+class Supplies:
+    """What the fits of one stage share. With it, a fit needs no other file and no connection."""
+
+    features: FeatureSource
+    starting_weights: bytes  # in safetensors format
+
+
+def starting_weights(fit: Fit) -> bytes:
+    """The pretrained tensors. Each fit draws the others from its own seed."""
+
+    def state(initialize: bool) -> dict[str, torch.Tensor]:
+        torch.manual_seed(0)
+        network = build_network(fit.model, fit.classes, fit.network, initialize=initialize)
+        return network.state_dict()
+
+    bare, loaded = state(initialize=False), state(initialize=True)
+    return save(
+        {name: one.contiguous() for name, one in loaded.items() if not one.equal(bare[name])}
+    )
+
+
+def run_fit(fit: Fit, supplies: Supplies, device: torch.device) -> bytes:
+    """A safetensors file: the weights of the epoch that `fit.keep` asks for, and the record."""
+    network = _start(fit, supplies, device)
+    features = resident(supplies.features, [*fit.train, *fit.validation], device)
     curves: list[dict[str, float]] = []
     best, kept_epoch, weights = -math.inf, 0, {}
     for epoch, loss in enumerate(_train(network, fit, features, device), start=1):
@@ -73,7 +100,26 @@ def run_fit(
             }
         if fit.keep == "best_f1" and epoch - kept_epoch == fit.training.patience:
             break
-    return weights, Record(epoch=kept_epoch, curves=curves)
+    return save(weights, {"record": Record(epoch=kept_epoch, curves=curves).model_dump_json()})
+
+
+def read_record(path: Path) -> Record:
+    """The record in a file that `run_fit` made. One that is cut short raises `SafetensorError`."""
+    with safe_open(path, "numpy") as file:
+        return Record.model_validate_json(file.metadata()["record"])
+
+
+def seconds_per_clip(fit: Fit, supplies: Supplies, device: torch.device) -> float:
+    """Time the training of one batch, on a network that is then thrown away."""
+    batch = dict(islice(fit.train.items(), fit.training.batch_size))
+    trial = replace(fit, train=batch, training=fit.training.model_copy(update={"epochs": 2}))
+    network = _start(trial, supplies, device)
+    start = time.perf_counter()
+    for _ in _train(network, trial, supplies.features, device):
+        seconds, start = time.perf_counter() - start, time.perf_counter()
+        if device.type == "cpu" and seconds > SLOW_BATCH:
+            break
+    return seconds / len(batch)
 
 
 def draw_epoch(labels: torch.Tensor, generator: torch.Generator) -> torch.Tensor:
@@ -82,8 +128,17 @@ def draw_epoch(labels: torch.Tensor, generator: torch.Generator) -> torch.Tensor
     return torch.multinomial(weights, len(labels), replacement=True, generator=generator)
 
 
+def _start(fit: Fit, supplies: Supplies, device: torch.device) -> nn.Module:
+    keep_freed_memory()
+    torch.backends.cudnn.deterministic = True
+    torch.manual_seed(fit.seed)
+    network = build_network(fit.model, fit.classes, fit.network, initialize=False)
+    network.load_state_dict(network.state_dict() | load(supplies.starting_weights))
+    return network.to(device)
+
+
 def _train(
-    network: nn.Module, fit: Fit, features: FeatureCache, device: torch.device
+    network: nn.Module, fit: Fit, features: FeatureSource, device: torch.device
 ) -> Iterator[float]:
     """Train one epoch at a time, yielding its mean loss."""
     training = fit.training
@@ -102,8 +157,9 @@ def _train(
     scaler = torch.GradScaler(device.type, enabled=precision(device) == torch.float16)
     # A generator of its own gives every model the same draws, whatever randomness the model uses.
     sampler = torch.Generator().manual_seed(fit.seed)
+    quiet = True if parent_process() else None  # several workers' bars would overwrite each other
 
-    with tqdm(total=steps, desc=fit.model, unit="step", leave=False, disable=None) as progress:
+    with tqdm(total=steps, desc=fit.model, unit="step", leave=False, disable=quiet) as progress:
         for _ in range(training.epochs):
             network.train()
             total = torch.zeros((), device=device)
@@ -129,7 +185,7 @@ def _one_cycle(step: int, steps: int) -> float:
 
 
 def _validate(
-    network: nn.Module, validation: dict[str, int], features: FeatureCache
+    network: nn.Module, validation: dict[str, int], features: FeatureSource
 ) -> dict[str, float]:
     if not validation:
         return {}

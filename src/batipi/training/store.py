@@ -1,25 +1,30 @@
 """Finished fits on disk, named by all that went into them, so that none is ever run twice."""
 
 import hashlib
+import json
 import os
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from uuid import uuid4
 
-import torch
-from safetensors.torch import save_file
+from safetensors import SafetensorError
 
 import batipi
 from batipi.files import atomic_path
 from batipi.models.cache import FeatureCache
-from batipi.training.fit import Fit, Record
+from batipi.training.fit import Fit, Record, read_record
 
-MAX_BYTES = 2 * 2**30  # kept between stages
+MAX_BYTES = 2 * 2**30  # kept of the fits that no unfinished stage needs
+CLAIM_DAYS = 30  # for how long an interrupted stage can count on its fits
+THIS_PROCESS = uuid4().hex  # process ids repeat, in containers above all
 # What a fit runs, beside its model's own package.
 CODE = ("training/fit.py", "models/*.py", "models/common/*.py")
-LIBRARIES = ("torch", "timm", "hear21passt")
+LIBRARIES = ("torch", "torchaudio", "timm", "hear21passt")
 
 
 @dataclass(frozen=True)
@@ -32,56 +37,75 @@ class Fitted:
 class FitStore:
     def __init__(self, folder: Path, features: FeatureCache) -> None:
         self.folder = folder
-        self._feature_digest = cache(lambda segment: _digest(features.path(segment)))
+        self.features = features
 
-    def get(self, fit: Fit) -> Fitted | None:
-        weights, record = self._paths(fit)
-        if not (weights.exists() and record.exists()):
+    def claim(self, fits: Sequence[Fit], starting_weights: bytes) -> list[Path]:
+        """Each fit's file. No `prune` removes one until this process, or a rerun, has called it."""
+        feature_digest = cache(lambda segment: _digest(self.features.path(segment).read_bytes()))
+        start = _digest(starting_weights)
+        names = []
+        for fit in fits:
+            features = [feature_digest(segment) for segment in fit.train | fit.validation]
+            names.append(_digest(repr((fit, features, start, code_digest(fit.model))).encode()))
+        # A rerun needs the same fits, and so takes over the claim of the run that was interrupted.
+        with atomic_path(self.folder / f"{_digest(repr(names).encode())}.claim") as draft:
+            draft.write_text(json.dumps({"process": THIS_PROCESS, "fits": names}))
+        return [self.folder / f"{name}.safetensors" for name in names]
+
+    def get(self, fit: Fit, path: Path) -> Fitted | None:
+        try:
+            os.utime(path)  # the least recently used go first
+            return Fitted(fit, path, read_record(path))
+        except (FileNotFoundError, SafetensorError):
             return None
-        os.utime(weights)  # the least recently used go first
-        return Fitted(fit, weights, Record.model_validate_json(record.read_bytes()))
 
-    def put(self, fit: Fit, tensors: dict[str, torch.Tensor], outcome: Record) -> Fitted:
-        weights, record = self._paths(fit)
-        with atomic_path(weights) as draft:
-            save_file(tensors, draft)
-        with atomic_path(record) as draft:
-            draft.write_text(outcome.model_dump_json())
-        return Fitted(fit, weights, outcome)
-
-    def _paths(self, fit: Fit) -> tuple[Path, Path]:
-        features = [self._feature_digest(segment) for segment in fit.train | fit.validation]
-        ingredients = (fit, features, _code_digests(fit.model), _starting_weights(fit))
-        name = hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
-        return self.folder / f"{name}.safetensors", self.folder / f"{name}.json"
+    def put(self, fit: Fit, path: Path, result: bytes) -> Fitted:
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            file.write(result)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the name without the content
+        return Fitted(fit, path, read_record(path))
 
 
 def prune(folder: Path) -> None:
-    """Forget the oldest fits beyond `MAX_BYTES`. Call this once their stage has finished."""
+    """Give up this process's claims, and forget the oldest unclaimed fits beyond `MAX_BYTES`."""
+    files = []
+    for path in folder.glob("*.safetensors"):
+        with suppress(FileNotFoundError):  # another stage may be at work here
+            files.append((path.stat(), path))
+    claimed = _remaining_claims(folder)
     kept = 0
-    for weights in sorted(folder.glob("*.safetensors"), key=os.path.getmtime)[::-1]:
-        kept += weights.stat().st_size
-        if kept > MAX_BYTES:
-            weights.unlink()
-            weights.with_suffix(".json").unlink(missing_ok=True)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        is_draft = path.name.startswith(".")
+        if path.name.split(".")[-2] not in claimed:
+            kept += 0 if is_draft else status.st_size
+            if is_draft or kept > MAX_BYTES:
+                path.unlink(missing_ok=True)
 
 
 @cache
-def _code_digests(model: str) -> list[str]:
+def code_digest(model: str) -> str:
+    """The same on any machine that has this code and these versions, whatever their builds."""
     package = Path(batipi.__file__).parent
     patterns = (*CODE, f"models/{model}/*.py")
     files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
-    return [*map(_digest, files), *map(version, LIBRARIES)]
+    versions = [version(library).partition("+")[0] for library in LIBRARIES]
+    return _digest(repr(([file.read_text("utf-8") for file in files], versions)).encode())
 
 
-def _starting_weights(fit: Fit) -> tuple[int, int] | None:
-    """A file of weights that the user names may be replaced under the same name."""
-    with suppress(AttributeError, OSError):
-        status = Path(fit.network.weights).expanduser().stat()  # type: ignore[attr-defined]
-        return status.st_size, status.st_mtime_ns
-    return None
+def _remaining_claims(folder: Path) -> set[str]:
+    """The fits that running or interrupted stages need. Removes all other claims."""
+    claimed = set()
+    for path in folder.glob("[!.]*.claim"):
+        with suppress(FileNotFoundError, json.JSONDecodeError):
+            claim = json.loads(path.read_bytes())
+            lapsed = time.time() - path.stat().st_mtime > CLAIM_DAYS * 24 * 3600
+            if lapsed or claim["process"] == THIS_PROCESS:
+                path.unlink()
+            else:
+                claimed.update(claim["fits"])
+    return claimed
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

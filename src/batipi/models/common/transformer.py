@@ -53,7 +53,8 @@ class FastPaSST(PaSST):
         patches = mel.unfold(1, PATCH, proj.stride[0]).unfold(2, PATCH, proj.stride[1])
         kept = torch.arange(patches.shape[2])
         if self.training and self.patchout:
-            kept = torch.randperm(len(kept))[int(len(kept) * self.patchout) :].sort().values
+            count = len(kept) - int(len(kept) * self.patchout)
+            kept = torch.randperm(len(kept))[:count].sort().values
         positions = self.time_new_pos_embed[..., kept] + self.freq_new_pos_embed
         tokens = linear(patches[:, :, kept].flatten(3), proj.weight.flatten(1), proj.bias)
         return (tokens + positions.movedim(1, 3)).flatten(1, 2)
