@@ -6,36 +6,76 @@ from numpy.typing import NDArray
 from batipi.calls.sequence import Calls
 
 Mask = NDArray[np.bool_]
+Samples = NDArray[np.float32]
 
-LOW_CONFIDENCE = 0.75  # mean over the segment's calls
+LOW_CONFIDENCE = 0.8  # mean over the segment's calls
 FULL_SCALE = 0.98  # the largest 8-bit sample is 0.992
-CLIPPED_SAMPLES = 3
+CLIPPED_SAMPLES = 5  # in one call; a file that was merely normalized has fewer
+
+OFF_BEAT = 0.4  # of both neighbouring intervals; one bat's paired calls stay above this
+OTHER_VOICE = 1.55  # ratio of peak frequencies; a barbastelle's two call types stay below this
+
+FAR_BELOW = 0.6  # of the peak frequency of the segment's higher calls
+TRILL_INTERVAL, TRILL_HZ = 0.025, 36_000
+SQUAWK_STEP, SQUAWK_STEPS = 0.002, 10  # no echolocation call fills the whole band for 20 ms
+SQUAWK_BAND = (12_000, 100_000)
+SQUAWK_POWER = 100  # times the noise
 
 
-def clipped_calls(samples: NDArray[np.float32], rate: int, calls: Calls) -> Mask:
-    """Which calls overloaded the recorder."""
-    top = max(samples.max(initial=0), -samples.min(initial=0))
-    if top < FULL_SCALE:
-        return np.zeros(len(calls), bool)
-    at_limit = np.flatnonzero(np.abs(samples) >= top * 0.9999) / rate
-    before, through = np.searchsorted(at_limit, [calls["protected_start"], calls["protected_end"]])
-    return through - before >= CLIPPED_SAMPLES
-
-
-def second_bat_calls(calls: Calls) -> Mask:
-    """Which calls start before the one before has ended, as no single bat's can."""
-    return calls["onset"] < np.append(-np.inf, calls["end"][:-1])
-
-
-def social_calls(calls: Calls) -> Mask:
-    return calls["peak_hz"] < 0.6 * np.median(calls["peak_hz"])
-
-
-def segment_flags(samples: NDArray[np.float32], rate: int, calls: Calls) -> list[str]:
+def segment_flags(samples: Samples, rate: int, calls: Calls) -> list[str]:
+    trilled = _in_trill(calls).mean() >= 0.5  # a feeding buzz seldom makes up half the calls
     raised = {
-        "two_bats": second_bat_calls(calls).sum() >= 2,
-        "social": social_calls(calls).any(),
-        "clipping": clipped_calls(samples, rate, calls).any(),
+        "two_bats": _intruding(calls).sum() >= 2,
+        "social": trilled or _far_below(calls).sum() >= 2 or _has_squawk(samples, rate),
+        "clipping": _clipped(samples, rate, calls).any(),
         "low_confidence": calls["confidence"].mean() < LOW_CONFIDENCE,
     }
     return [flag for flag, found in raised.items() if found]
+
+
+def suspect_calls(samples: Samples, rate: int, calls: Calls) -> Mask:
+    """Which calls a clean sequence from a single bat would not hold."""
+    return _intruding(calls) | _in_trill(calls) | _far_below(calls) | _clipped(samples, rate, calls)
+
+
+def nearest_neighbour(calls: Calls) -> NDArray[np.float64]:
+    """The seconds from each onset to the closest other one."""
+    intervals = np.diff(calls["onset"], prepend=-np.inf, append=np.inf)
+    return np.minimum(intervals[:-1], intervals[1:])
+
+
+def _intruding(calls: Calls) -> Mask:
+    """Calls that come far too soon for the rhythm, or stand far from both neighbours in pitch."""
+    intervals = np.diff(calls["onset"], prepend=[np.nan, np.nan], append=np.nan)
+    off_beat = intervals[1:-1] < OFF_BEAT * np.fmin(intervals[:-2], intervals[2:])
+    steps = np.diff(np.log(calls["peak_hz"]), prepend=np.nan, append=np.nan)
+    there_and_back = steps[:-1] * steps[1:] < 0
+    leaps = np.abs(steps) > np.log(OTHER_VOICE)
+    return off_beat | (there_and_back & leaps[:-1] & leaps[1:])
+
+
+def _in_trill(calls: Calls) -> Mask:
+    return (nearest_neighbour(calls) < TRILL_INTERVAL) & (calls["peak_hz"] < TRILL_HZ)
+
+
+def _far_below(calls: Calls) -> Mask:
+    return calls["peak_hz"] < FAR_BELOW * np.percentile(calls["peak_hz"], 75)
+
+
+def _has_squawk(samples: Samples, rate: int) -> bool:
+    """Distress calls are long and noisy, so the detector rightly passes over them."""
+    size, step = round(rate * SQUAWK_STEP / 4), round(rate * SQUAWK_STEP)
+    frames = samples[: len(samples) // step * step].reshape(-1, step)[:, :size]
+    hertz = np.fft.rfftfreq(size, 1 / rate)
+    band = (hertz > SQUAWK_BAND[0]) & (hertz < SQUAWK_BAND[1])
+    if len(frames) < SQUAWK_STEPS or not band.any():
+        return False
+    power = np.abs(np.fft.rfft(frames * np.hanning(size).astype(np.float32))[:, band]) ** 2
+    filled = (power > SQUAWK_POWER * np.percentile(power, 20, axis=0)).mean(axis=1) > 0.5
+    return bool(np.convolve(filled, np.ones(SQUAWK_STEPS)).max() == SQUAWK_STEPS)
+
+
+def _clipped(samples: Samples, rate: int, calls: Calls) -> Mask:
+    at_limit = np.flatnonzero(np.abs(samples) >= FULL_SCALE) / rate
+    before, through = np.searchsorted(at_limit, [calls["protected_start"], calls["protected_end"]])
+    return through - before >= CLIPPED_SAMPLES

@@ -95,8 +95,7 @@ def inspect_calls(audio: AudioFile, calls: Calls) -> tuple[Calls, flags.Mask]:
             local = measure_calls(samples, audio.rate, local)
             block = _completed(block, shifted(local, start / audio.rate))
         filled.append(block)
-        clipped = flags.clipped_calls(samples, audio.rate, local)
-        suspect.append(clipped | flags.second_bat_calls(local) | flags.social_calls(local))
+        suspect.append(flags.suspect_calls(samples, audio.rate, local))
     return np.concatenate(filled), np.concatenate(suspect)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from batipi.calls.flags import nearest_neighbour
 from batipi.calls.sequence import Calls, shifted
 
 Span = tuple[int, int]
@@ -66,8 +67,7 @@ def choose_windows(
         running = np.append(0.0, np.cumsum(values))
         return running[after] - running[first]
 
-    intervals = np.diff(calls["onset"], prepend=-np.inf, append=np.inf)
-    room = np.minimum(intervals[:-1], intervals[1:]).clip(1e-3, FULL_CREDIT)
+    room = nearest_neighbour(calls).clip(1e-3, FULL_CREDIT)
     clean_share = (total(~suspect) + 1) / (after - first + 1)
     cut_edges = _inside_a_call(calls, np.array([starts, stops]) / rate).sum(axis=0)
     scores = total(calls["confidence"] * room) * clean_share**2 * CUT_PENALTY**cut_edges

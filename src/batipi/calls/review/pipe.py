@@ -15,15 +15,20 @@ from batipi.errors import InputError
 LONGEST_COMMAND = 1023  # bytes, with the ending; Audacity would run the rest as another command
 VERDICT = "BatchCommand finished: "
 SET_UP = """\
-To let batipi talk to Audacity (version 2.4 to 3.x):
+To let batipi talk to Audacity 3:
   1. In Audacity, open Edit > Preferences > Modules (on macOS, Audacity > Preferences).
   2. Set mod-script-pipe to Enabled.
-  3. Restart Audacity, close any dialog, and leave it running on this computer.
-Without the module (Audacity 4, a remote server), use `batipi export` and `batipi import`."""
+  3. Restart Audacity, close any dialog, and leave it running on this computer. If it has just
+     looked for plug-ins, as on its first start, restart it once more.
+Without the module (Audacity 4, a remote server), use `batipi review export`."""
 
 
 class AudacityError(InputError):
     """Audacity did not do what it was asked. The connection may still work."""
+
+
+class CommandFailedError(AudacityError):
+    """Audacity answered that it could not run a command."""
 
 
 class ConnectionLostError(AudacityError):
@@ -83,7 +88,7 @@ class Pipe:
         *answer, verdict = self._reply(command)
         text = "\n".join(answer).strip()
         if verdict != f"{VERDICT}OK":
-            raise AudacityError(f"Audacity failed to run {command}. {text}".strip())
+            raise CommandFailedError(f"Audacity failed to run {command}. {text}".strip())
         return text
 
     def _reply(self, command: str) -> list[str]:

@@ -3,8 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,47 +13,51 @@ from numpy.typing import NDArray
 
 from batipi.calls.formats import audacity
 from batipi.calls.labels import Labels, labels_from_marks, marks_from_labels
-from batipi.calls.review.pipe import AudacityError, Pipe
+from batipi.calls.review.pipe import AudacityError, CommandFailedError, Pipe
 from batipi.calls.sequence import Calls
 from batipi.errors import InputError
 from batipi.recordings.audio import write_wav
 
-# Spectrogram preferences: the value for ultrasound, and Audacity's own default.
-SPECTROGRAM = {
-    "/Spectrum/MaxFreq": (150_000, 20_000),
-    "/Spectrum/FFTSize": (256, 2048),
-    "/Spectrum/ScaleType": (0, 2),  # linear, not mel
-}
+TOP = "/Spectrum/MaxFreq"
+ULTRASOUND = {"/Spectrum/ScaleType": 0, "/Spectrum/FFTSize": 256, TOP: 150_000}  # 0 is linear
+LOWEST_TOP = 100_000  # hertz; a person who shows this much has chosen their own settings
 TRACK_HEIGHT = 300  # pixels
 
 
-@contextmanager
-def new_project(pipe: Pipe) -> Iterator["Project"]:
-    """Open an empty project. It is left open, because closing could lose a person's work."""
-    before: dict[str, str | int] = {name: default for name, (_, default) in SPECTROGRAM.items()}
-    pipe.send("New")
-    for name in SPECTROGRAM:
-        with suppress(AudacityError):  # fails for a preference that was never set
-            before[name] = pipe.send("GetPreference", Name=name) or before[name]
-    try:
-        _prefer(pipe, {name: value for name, (value, _) in SPECTROGRAM.items()})
-        yield Project(pipe)
-    finally:
-        with suppress(AudacityError):
-            _prefer(pipe, before)
+def set_for_ultrasound(pipe: Pipe) -> bool:
+    """Set the spectrogram preferences, and return whether they apply before a restart.
 
+    Audacity 3 reads them once, for its first spectrogram. Reloading then writes back what it read,
+    which shows what is really in force.
+    """
 
-def _prefer(pipe: Pipe, preferences: dict[str, str | int]) -> None:
-    for count, (name, value) in enumerate(preferences.items(), 1):
-        pipe.send("SetPreference", Name=name, Value=value, Reload=int(count == len(preferences)))
+    def top() -> int:
+        with suppress(CommandFailedError):  # as it does for a preference that was never set
+            return int(pipe.send("GetPreference", Name=TOP) or 0)
+        return 0
+
+    def prefer() -> None:
+        for name, value in ULTRASOUND.items():
+            pipe.send("SetPreference", Name=name, Value=value)
+
+    if top() < LOWEST_TOP:
+        prefer()
+    pipe.send("SetPreference", Name=TOP, Value=max(top(), LOWEST_TOP), Reload=1)
+    if top() >= LOWEST_TOP:
+        return True
+    prefer()
+    return False
 
 
 class Project:
-    """Audacity runs each command in whichever project is in front, and a person can switch at any
-    time. So our audio tracks carry a token in their names, and every step first looks for it.
+    """A new project, which is never closed, because that could lose a person's work.
+
+    Audacity runs each command in whichever project is in front, and a person can switch at any
+    time. So our audio tracks carry a token in their names, and every change first looks for it.
     """
 
     def __init__(self, pipe: Pipe) -> None:
+        pipe.send("New")
         self._pipe = pipe
         self._token = f"batipi-{secrets.token_hex(3)}"
         self._duration: float | None = None  # of the segment shown; None while the project is empty
@@ -68,7 +71,6 @@ class Project:
             self._change("RemoveTracks")
         self._import("segment", samples, rate)
         self._duration = len(samples) / rate
-        self._view_last_as_spectrogram()
         # A new label starts out last in its track, so its number is known until it is moved.
         self._change("SelectTime", Start=self._duration, End=self._duration)
         marks = marks_from_labels(Labels(calls))
@@ -82,6 +84,7 @@ class Project:
                 placed += 1
         if sum(len(labels) for _, labels in self._info("Labels")) != placed:
             raise AudacityError("Audacity did not take all the labels.")
+        self._view_as_spectrogram(0)  # only now, as Audacity redraws after every command
         self._change("SelectNone")
         self._change("FitInWindow")
 
@@ -106,7 +109,7 @@ class Project:
             self._change("SelectTracks", Track=names.index(name), TrackCount=1, Mode="Set")
             self._change("RemoveTracks")
         self._import("preview", samples, rate)
-        self._view_last_as_spectrogram()
+        self._view_as_spectrogram(len(self._tracks()) - 1)
 
     def _import(self, role: str, samples: NDArray[np.float32], rate: int) -> None:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -114,10 +117,9 @@ class Project:
             write_wav(path, samples, rate)
             self._change("Import2", Filename=path.as_posix())
 
-    def _view_last_as_spectrogram(self) -> None:
-        self._change("SelectTracks", Track=len(self._tracks()) - 1, TrackCount=1, Mode="Set")
-        # SpecPrefs=0 gives the track its own copy of the preferences, which outlasts the review.
-        self._change("SetTrackVisuals", Display="Spectrogram", Height=TRACK_HEIGHT, SpecPrefs=0)
+    def _view_as_spectrogram(self, track: int) -> None:
+        self._change("SelectTracks", Track=track, TrackCount=1, Mode="Set")
+        self._change("SetTrackVisuals", Display="Spectrogram", Height=TRACK_HEIGHT)
 
     def _change(self, command: str, **arguments: str | float) -> None:
         self._tracks()

@@ -25,7 +25,7 @@ def annotate(names: tuple[str, ...], again: bool, timeout: float) -> None:
     from functools import partial
 
     from batipi.calls.review import pipe
-    from batipi.calls.review.project import new_project
+    from batipi.calls.review.project import Project, set_for_ultrasound
     from batipi.calls.review.session import Session
     from batipi.cli.reviewing import retimed, to_review
     from batipi.params import load_params
@@ -37,9 +37,12 @@ def annotate(names: tuple[str, ...], again: bool, timeout: float) -> None:
         return
     normalized = partial(retimed, params, "normalized", "preview")
     click.echo("Connecting to Audacity...")
-    with (
-        pipe.Pipe(pipe.audacity_address(), timeout) as connection,
-        new_project(connection) as project,
-    ):
+    with pipe.Pipe(pipe.audacity_address(), timeout) as connection:
+        project = Project(connection)
+        if not set_for_ultrasound(connection):
+            click.echo(
+                "Audacity will show ultrasound from its next start. To see it now, raise Max "
+                "Frequency under Preferences > Tracks > Spectrograms, and choose a window of 256."
+            )
         Session(project, params, lambda *segment: normalized(*segment).samples).run(queue)
     click.echo(f"\n`dvc repro` brings the study up to date with {paths.ANNOTATIONS}.")
