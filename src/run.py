@@ -4,7 +4,12 @@
 would import the original workspace there; a script puts its own folder first on the import path.
 """
 
-from batipi.cli import main
+import sys
 
 if __name__ == "__main__":
-    main(prog_name="batipi")
+    try:
+        from batipi.cli import main
+
+        main(prog_name="batipi")
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error} in {sys.executable}. Activate the environment that has batipi in it.")

@@ -5,6 +5,8 @@ import pytest
 
 from batipi.params import load_params
 
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # as the command does
+
 
 @pytest.fixture(scope="session")
 def reference():

@@ -1,6 +1,7 @@
 """The `batipi` command. Heavy imports stay inside commands, so that help is instant."""
 
 import logging
+import os
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -42,3 +43,5 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]
     log.propagate = False
+    # Idle OpenMP threads spin for long by default, which is ruinous when cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")

@@ -12,7 +12,7 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.yaml"))
 
 
-def preset_text(name: str) -> str:
+def preset_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
     """The whole params.yaml of a preset, with its comments."""
     from ruamel.yaml import YAML
 
@@ -24,16 +24,17 @@ def preset_text(name: str) -> str:
     )
     values = yaml.load(FOLDER / "demo.yaml")
     if name != "demo":
-        overlay(values, yaml.load(FOLDER / f"{name}.yaml"))
+        _overlay(values, yaml.load(FOLDER / f"{name}.yaml"))
+    _overlay(values, changes or {})
     text = StringIO()
     yaml.dump(values, text)
     return text.getvalue()
 
 
-def overlay(values: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+def _overlay(values: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
     """Merge mappings key by key. Anything else, a list or an empty mapping, is replaced whole."""
     for key, change in changes.items():
         if isinstance(change, Mapping) and values.get(key):
-            overlay(values[key], change)
+            _overlay(values[key], change)
         else:
             values[key] = change

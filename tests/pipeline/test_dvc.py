@@ -1,0 +1,113 @@
+"""The pipeline as users run it, on a tiny study in a temporary repository."""
+
+import json
+import shutil
+
+import pytest
+
+SUMMARY = "metrics/summary.json"
+
+
+def contents(folder):
+    files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+    assert files
+    return files
+
+
+def test_a_second_run_does_nothing_and_leaves_git_clean(finished_study):
+    assert finished_study.stages_run_by("dvc", "repro") == set()
+    assert finished_study.run("git", "status", "--porcelain") == ""
+    tracked = finished_study.run("git", "ls-files").split("\n")
+    assert {SUMMARY, "dvc.lock", "data/raw.dvc", "metrics/report.html"} <= set(tracked)
+    assert not [name for name in tracked if name.endswith((".wav", ".safetensors"))]
+
+
+def test_the_summary_has_the_public_names(finished_study):
+    summary = json.loads((finished_study.folder / SUMMARY).read_text())
+    for experiment in ("within", "cross"):
+        for condition in ("natural", "normalized"):
+            scores = summary[experiment]["calls"][condition]
+            for name in ("accuracy", "macro_f1", "macro_precision", "macro_recall"):
+                assert 0 <= scores[name] <= 1
+
+
+def test_plots_hold_confusion_matrices_and_curves(study):
+    plots = json.loads(study.run("dvc", "plots", "show", "--json"))
+    assert not plots.get("errors")
+    assert any("curves" in name for name in plots["data"])
+    assert any("metrics/plots" in name for name in plots["data"])
+
+
+def test_a_new_rate_reruns_only_training_and_branches_can_be_compared(study):
+    study.run("git", "switch", "--create", "slow")
+    rate = "models.calls.training.learning_rate=[0.000001]"
+    ran = study.stages_run_by("dvc", "exp", "run", "-S", rate, "summary")
+    fits = {
+        f"{stage}@calls-{c}" for stage in ("within", "cross") for c in ("natural", "normalized")
+    }
+    assert ran == {"preflight", *fits, "score", "summary"}
+    study.commit()
+    changed = json.loads(study.run("dvc", "metrics", "diff", "main", "slow", "--json"))[SUMMARY]
+    assert any(name.startswith("within.calls.") and one["diff"] for name, one in changed.items())
+
+
+@pytest.mark.parametrize("mode", ["--temp", "--queue"])
+def test_an_experiment_elsewhere_runs_its_own_copy_of_the_code(study, mode):
+    stage = study.folder / "src/batipi/cli/stages/retime.py"
+    original = stage.read_text()
+    stage.write_text(f"{original}\nprint('running', __file__)\n")
+    study.run("dvc", "commit", "--force", "retime")
+    change = "conditions.normalized.interval=0.06"
+    output = study.run("dvc", "exp", "run", mode, "-S", change, "retime")
+    if mode == "--queue":
+        stage.write_text("raise SystemExit('the workspace has moved on')")
+        output = study.run("dvc", "exp", "run", "--run-all")
+    assert [line for line in output.splitlines() if "Running stage" in line] == [
+        "Running stage 'preflight':",
+        "Running stage 'retime@normalized':",
+    ]
+    [where] = [line for line in output.splitlines() if line.startswith("running")]
+    assert "/.dvc/tmp/exps/" in where.replace("\\", "/")
+
+
+def test_a_clone_pulls_everything_and_retrains_to_the_same_metrics(study, tmp_path):
+    study.run("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
+    study.commit()
+    study.run("dvc", "push")
+    study.run("git", "clone", study.folder, tmp_path / "clone")
+    clone = type(study)(tmp_path / "clone")
+    clone.run("dvc", "pull")
+    for folder in ("data/raw", "data/annotations", "models/within", "models/cross", "models/final"):
+        assert contents(clone.folder / folder) == contents(study.folder / folder)
+
+    # Without the stored fits and the run cache, nothing but the seed can make the results agree.
+    assert not (clone.folder / ".cache").exists()
+    (clone.folder / SUMMARY).unlink()
+    shutil.rmtree(clone.folder / "models/within")
+    assert "within@calls-natural" in clone.stages_run_by("dvc", "repro", "--force", "summary")
+    assert (clone.folder / SUMMARY).read_bytes() == (study.folder / SUMMARY).read_bytes()
+    assert contents(clone.folder / "models/within") == contents(study.folder / "models/within")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("study.models=[cals]", "study.models.0 is 'cals'"),
+        ("study.folds=9", "9 folds need two species"),
+        ("data.path=nowhere", "data.path is nowhere, which is not a folder"),
+        ("data.path=empty", "empty"),
+    ],
+)
+def test_bad_input_stops_before_training_with_one_message(study, change, message):
+    (study.folder / "empty").mkdir()
+    output = study.run("dvc", "exp", "run", "-S", change, fails=True)
+    [error] = [line for line in output.splitlines() if line.startswith("Error:")]
+    assert message in error
+    assert "Traceback" not in output
+    assert "stage within" not in output
+
+
+def test_init_overwrites_nothing(study):
+    before = (study.folder / "params.yaml").read_bytes()
+    assert "already has" in study.run("batipi", "init", ".", fails=True)
+    assert (study.folder / "params.yaml").read_bytes() == before

@@ -1,0 +1,118 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+
+from batipi.training.experiments import Trainer
+from batipi.training.final import fit_on_everything, fit_temperature
+from batipi.training.fit import Record
+from batipi.training.grid import Point, coinciding_points
+from batipi.training.outputs import grid_table
+from batipi.training.store import Fitted
+
+PAPER_GRID = {"learning_rate": [1e-5, 2e-5, 5e-5], "weight_decay": [1e-5, 1e-4, 1e-3]}
+SEGMENTS = pd.DataFrame(
+    {"segment": f"{n}", "species": "ab"[n % 2], "group": f"g{n // 2}", "fold": n // 2 % 3}
+    for n in range(60)
+)
+
+
+def trainer(params, fits, f1=lambda fit: 0.5, **training):
+    """One that notes each fit in `fits` instead of running it."""
+
+    def run(asked):
+        fits.extend(asked)
+        return [
+            Fitted(f, Path(), Record(epoch=1, curves=[{"validation_f1": f1(f)}])) for f in asked
+        ]
+
+    model = params.models.efficientnet
+    model = model.model_copy(update={"training": model.training.model_copy(update=training)})
+    return Trainer("efficientnet", model, ["a", "b"], 0, run)
+
+
+def training_sets():
+    return {fold: SEGMENTS[SEGMENTS["fold"] != fold] for fold in range(3)}
+
+
+def favours_a_rate_per_fold(fit):
+    """Fold 0 likes the highest rate very much, and the other two like the lowest a little."""
+    if "0" not in fit.train and "6" not in fit.train and "12" not in fit.train:
+        return 1.0 if fit.point.learning_rate == 5e-5 else 0.0
+    return 0.6 if fit.point.learning_rate == 1e-5 else 0.5
+
+
+def test_points_coincide_exactly_when_adamw_gives_the_same_weights(params):
+    def weights(point):
+        torch.manual_seed(0)
+        values = torch.nn.Parameter(torch.randn(5000))
+        optimizer = torch.optim.AdamW([values], point[0], weight_decay=point[1], fused=True)
+        for _ in range(5):
+            values.grad = torch.randn(5000)
+            optimizer.step()
+        return values.detach().numpy().tobytes()
+
+    grid = coinciding_points(params.models.efficientnet.training.model_copy(update=PAPER_GRID))
+    assert sum(map(len, grid.values())) == 9
+    assert len({weights(point) for point in grid}) == len(grid) == 4
+    for fitted, alike in grid.items():
+        assert {weights(point) for point in alike} == {weights(fitted)}
+
+
+def test_strict_chooses_inside_each_training_fold(params):
+    fits = []
+    one = trainer(params, fits, favours_a_rate_per_fold, patience=5, **PAPER_GRID)
+    searches = one.strict(training_sets(), repeats=1)
+    assert len(fits) == 3 * 4
+    group = SEGMENTS.set_index("segment")["group"]
+    for search in searches:
+        tested = SEGMENTS.loc[SEGMENTS["fold"] == search.fold, "group"]
+        for fit in (fitted.fit for fitted in search.candidates):
+            train, validation = set(group[list(fit.train)]), set(group[list(fit.validation)])
+            assert validation
+            assert not train & validation
+            assert not (train | validation) & set(tested)
+    assert [search.chosen.fit.point.learning_rate for search in searches] == [5e-5, 1e-5, 1e-5]
+
+    grid = grid_table(searches, one.params.training, experiment="within", model="m", condition="c")
+    assert (len(grid), grid["chosen"].sum(), grid["fitted_as"].nunique()) == (27, 3, 4)
+
+    last = fit_on_everything(one, SEGMENTS, searches).fit
+    assert (len(last.train), last.point.learning_rate, last.training.epochs) == (60, 1e-5, 1)
+
+
+def test_strict_trains_on_the_whole_fold_when_there_is_nothing_to_choose(params):
+    fits = []
+    trainer(params, fits).strict(training_sets(), repeats=2)
+    assert [(len(fit.train), len(fit.validation), fit.keep) for fit in fits] == [
+        (40, 0, "last")
+    ] * 6
+    assert len({fit.seed for fit in fits}) == 6
+
+
+def test_the_paper_chooses_one_point_on_the_reported_folds(params):
+    one = trainer(params, [], favours_a_rate_per_fold, patience=5, **PAPER_GRID)
+    searches = one.paper_cross_validation(SEGMENTS, repeats=1)
+    assert {search.chosen.fit.point.learning_rate for search in searches} == {5e-5}
+    for search in searches:
+        reported = SEGMENTS.loc[SEGMENTS["fold"] == search.fold, "segment"]
+        assert list(search.chosen.fit.validation) == list(reported)
+        assert search.chosen.fit.keep == "best_f1"
+
+    [held_out] = one.paper_held_out(SEGMENTS[:48], {0: Point(5e-5, 1e-5)})
+    fit = held_out.chosen.fit
+    assert (fit.keep, fit.validation, fit.point) == ("lowest_loss", {}, (5e-5, 1e-5))
+
+
+def test_the_temperature_undoes_overconfidence():
+    torch.manual_seed(0)
+    honest = 2 * torch.randn(4000, 5)
+    labels = torch.multinomial(honest.softmax(1), 1)[:, 0].tolist()
+    assert fit_temperature(3 * honest, labels) == pytest.approx(3, rel=0.1)
+
+
+def test_a_few_right_answers_do_not_vouch_for_certainty():
+    logits = 10 * torch.eye(4).repeat(3, 1)
+    calibrated = (logits / fit_temperature(logits, [0, 1, 2, 3] * 3)).softmax(1)
+    assert 0.85 < calibrated.max() < 0.97
