@@ -209,6 +209,6 @@ def test_written_audio_is_exact_and_has_no_timestamp(tmp_path, samples, subtype)
 
 
 def test_reading_audio_and_labels_imports_nothing_heavy():
-    script = "import sys, batipi.recordings.audio, batipi.calls.labels; print(*sys.modules)"
+    script = "import sys, batipi.recordings.sheet, batipi.calls.labels; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "pandera", "scipy", "torch"} & set(loaded)

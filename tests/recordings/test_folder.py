@@ -7,7 +7,8 @@ import pytest
 
 from batipi.errors import InputError
 from batipi.recordings.catalogue import catalogue
-from batipi.recordings.folder import FileFinder, list_folder
+from batipi.recordings.folder import list_folder
+from batipi.recordings.sheet import FileFinder
 from tests.recordings.sounds import RATE, bat_pass, guano, noise, save, wamd
 
 

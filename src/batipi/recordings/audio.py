@@ -106,7 +106,7 @@ def find_audio(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]
 def read_wav(path: Path) -> tuple[NDArray[np.float32], int]:
     """The samples and rate of a file that `write_wav` wrote."""
     with _opened(path) as (sound, _):
-        return sound.read(dtype="float32"), sound.samplerate
+        return _read(sound, 0, sound.frames)[:, 0], sound.samplerate
 
 
 def write_wav(path: Path, samples: NDArray[np.floating], rate: int) -> None:
@@ -148,6 +148,9 @@ def _opened(path: Path) -> Iterator[tuple[sf.SoundFile, WavHeader]]:
 
 def _read(sound: sf.SoundFile, start: int, stop: int) -> NDArray[np.float32]:
     sound.seek(start)
+    if sound.subtype == "PCM_16":  # NumPy converts several times faster than libsndfile
+        whole = sound.read(stop - start, dtype="int16", always_2d=True)
+        return np.multiply(whole, 2.0**-15, dtype=np.float32)
     samples: NDArray[np.float32] = sound.read(stop - start, dtype="float32", always_2d=True)
     if sound.subtype in ("FLOAT", "DOUBLE") and not np.isfinite(samples).all():
         raise FloatingPointError

@@ -1,18 +1,15 @@
 """The `folder` source: which recordings a folder holds, and what its owner says of them."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 
 from batipi.errors import InputError
 from batipi.recordings.audio import SUFFIXES, find_audio
 from batipi.recordings.catalogue import Entry
 from batipi.recordings.identify import class_name, identify
-from batipi.recordings.sheet import DEFAULT_GROUP, Row, Sheet, read_sheet
+from batipi.recordings.sheet import DEFAULT_GROUP, SHEET, FileFinder, Row, Sheet, read_sheet
 
-SHEET = "recordings.csv"
 UNREAD_SHEET = re.compile(r"recordings\.(xlsx?|ods|numbers|tsv|csv\.\w+)")
 OTHER_AUDIO = (".mp3", ".ogg", ".m4a", ".aif", ".aiff", ".wv", ".w4v", ".wac", ".zc", ".raw")
 
@@ -94,39 +91,3 @@ def _identified(entries: list[Entry]) -> list[Entry]:
     if any(entry.species for entry in entries):
         return entries
     return [replace(entry, species=class_name(entry.file)) for entry in entries]
-
-
-class FileFinder:
-    """Finds the files that a cell can mean, however much or little of the path it gives."""
-
-    def __init__(self, files: list[str], folder_name: str) -> None:
-        self.files = set(files)
-        self.folder_name = _folded(folder_name)
-        self.whole: dict[str, list[str]] = defaultdict(list)
-        self.ends: dict[str, list[str]] = defaultdict(list)
-        for file in files:
-            path = PurePosixPath(_folded(file))
-            forms = [path, path.with_suffix("")] if path.suffix in SUFFIXES else [path]
-            for form in forms:
-                self.whole[str(form)].append(file)
-                for start in range(1, len(form.parts)):
-                    self.ends["/".join(form.parts[start:])].append(file)
-
-    def find(self, cell: str) -> list[str]:
-        path = PureWindowsPath(cell)  # which takes both kinds of slash
-        if path.as_posix() in self.files:
-            return [path.as_posix()]
-        parts = [_folded(part) for part in path.parts]
-        key = "/".join(parts)
-        if key in self.whole or key in self.ends:
-            return self.whole.get(key) or self.ends[key]
-        for start in range(1, len(parts)):  # a path from further up, or from another computer
-            rest = "/".join(parts[start:])
-            if (path.anchor or parts[start - 1] == self.folder_name) and rest in self.whole:
-                return self.whole[rest]
-        return []
-
-
-def _folded(name: str) -> str:
-    """Windows ignores case, and macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", name).casefold()

@@ -9,6 +9,7 @@ from batipi.tables import Exclusions, Recordings, read_table
 from tests.recordings.chiroset.server import dataset
 from tests.recordings.sounds import save
 
+AUDIO = (paths.RECORDINGS / "audio").as_posix()
 TABLE = paths.RECORDINGS / "recordings.csv"
 
 
@@ -56,7 +57,7 @@ def test_chiroset(run):
         Path("copy", name).write_bytes(content)
     run(data={"source": "chiroset"}, chiroset={"local_copy": "copy", "species": {"EPTSER": 1}})
     table = read_table(Recordings, TABLE)
-    assert list(table.path) == ["data/recordings/audio/Eptesicus_serotinus/s1.wav"]
+    assert list(table.path) == [f"{AUDIO}/Eptesicus_serotinus/s1.wav"]
     assert list(table.licence) == ["CC-BY-NC"]
 
 
@@ -71,9 +72,9 @@ def test_nothing_to_use_is_one_clear_message(run):
     assert "data.time_expansion" in result.output
 
 
-@pytest.mark.parametrize("folder", [".", "data", "data/recordings/audio", "data/raw/../segments"])
+@pytest.mark.parametrize("folder", [".", "data", AUDIO, "data/raw/../segments"])
 def test_recordings_may_not_overlap_outputs(run, folder):
-    theirs = save(Path("data/recordings/audio/PIPPIP/a.wav"))
+    theirs = save(Path(AUDIO, "PIPPIP/a.wav"))
     result = run(data={"path": folder})
     assert result.exit_code == 1
     assert "overlaps" in result.output
