@@ -56,7 +56,7 @@ def choose_windows(
 
     A call adds its confidence, scaled down if it is crowded: a plain count would pick feeding
     buzzes and crossing bats, and so bias the very rhythm that is being studied. The sum is then
-    scaled by the squared share of calls that are not `suspect`.
+    scaled down by the share of `suspect` calls, to a quarter if all are.
     """
     if len(calls) < min_calls or not spans:
         return []
@@ -68,9 +68,9 @@ def choose_windows(
         return running[after] - running[first]
 
     room = nearest_neighbour(calls).clip(1e-3, FULL_CREDIT)
-    clean_share = (total(~suspect) + 1) / (after - first + 1)
+    cleanness = (1 - total(suspect) / np.maximum(after - first, 1) / 2) ** 2
     cut_edges = _inside_a_call(calls, np.array([starts, stops]) / rate).sum(axis=0)
-    scores = total(calls["confidence"] * room) * clean_share**2 * CUT_PENALTY**cut_edges
+    scores = total(calls["confidence"] * room) * cleanness * CUT_PENALTY**cut_edges
     usable = after - first >= min_calls
     # Whole numbers, so that windows with the same calls tie exactly and the earliest wins.
     points = np.rint(scores[usable] * 1e6).astype(np.int64) + 1

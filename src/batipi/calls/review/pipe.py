@@ -97,7 +97,7 @@ class Pipe:
         except Empty:
             raise AudacityError(
                 f"Audacity did not answer {command} within {self._timeout:g} s. "
-                "Close any dialog that it shows, and stop playback."
+                "It needs an open window, with no dialog and no playback."
             ) from None
         if lines is None:
             self._replies.put(None)
