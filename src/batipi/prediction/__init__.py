@@ -1,0 +1,1 @@
+"""Naming the species in field recordings with a trained model."""

@@ -1,0 +1,140 @@
+"""The answers of a run, as tables of files, windows and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from batipi.errors import InputError
+from batipi.models.card import Card
+from batipi.prediction.hearing import Heard
+from batipi.prediction.pooling import calibrated, doubt, pooled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from batipi.tables import Table
+
+MAX_IPI = 1.0  # seconds; after a longer silence, a call starts a new sequence
+DECIMALS = {
+    **dict.fromkeys(["probability", "runner_up_probability", "confidence"], 4),
+    **dict.fromkeys(["start", "end", "onset", "duration", "ipi"], 6),
+    **dict.fromkeys(["low_hz", "high_hz", "peak_hz"], 0),
+}
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True, repr=False)
+class Answers:
+    card: Card
+    results: dict[str, Heard | InputError]  # by the file's name
+    min_probability: float
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the model was trained on simulated recordings."""
+        return self.card.source == "simulated"
+
+    @property
+    def files(self) -> pd.DataFrame:
+        from batipi.tables import FileAnswers, make_table
+
+        shared = {"model": self.card.model, "simulated": self.simulated}
+        rows = (
+            {"file": _printable(name), **self._of_file(result), **shared}
+            for name, result in self.results.items()
+        )
+        return make_table(FileAnswers, rows).round(DECIMALS)
+
+    @property
+    def windows(self) -> pd.DataFrame:
+        from batipi.tables import WindowAnswers
+
+        return self._table(WindowAnswers, {n: self.of_windows(h) for n, h in self._with_calls()})
+
+    @property
+    def calls(self) -> pd.DataFrame:
+        from batipi.tables import CallAnswers
+
+        return self._table(CallAnswers, {n: self.of_calls(h) for n, h in self._with_calls()})
+
+    def of_windows(self, heard: Heard) -> Columns:
+        probabilities = calibrated(heard.logits, self.card.temperature)
+        best = probabilities.max(axis=1)
+        starts, stops, counts = heard.windows.T
+        doubts = (doubt(*window, self.min_probability) for window in zip(best, counts, strict=True))
+        return {
+            "window": np.arange(len(counts)),
+            "start": starts / heard.audio.rate,
+            "end": stops / heard.audio.rate,
+            "species": np.array(self.card.classes, object)[probabilities.argmax(axis=1)],
+            "probability": best,
+            "calls": counts,
+            "status": np.array([_status(reason) for reason in doubts], object),
+        }
+
+    def of_calls(self, heard: Heard) -> Columns:
+        """Each call's measurements, with the answer for its window."""
+        calls, windows = heard.calls, self.of_windows(heard)
+        intervals = np.diff(calls["onset"], prepend=-np.inf)
+        inherited = ("window", "species", "probability", "status")
+        return {
+            **{name: calls[name] for name in ("onset", "low_hz", "high_hz", "peak_hz")},
+            "duration": calls["end"] - calls["onset"],
+            "ipi": np.where(intervals <= MAX_IPI, intervals, np.nan),
+            "confidence": calls["confidence"],
+            **{name: np.repeat(windows[name], windows["calls"]) for name in inherited},
+        }
+
+    def _of_file(self, result: Heard | InputError) -> Columns:
+        if isinstance(result, InputError):
+            return {"status": "unreadable", "reason": _printable(str(result))}
+        row = {"calls": len(result.calls), "duration": result.audio.duration}
+        if not len(result.calls):
+            return {**row, "status": "no_calls", "reason": result.audio.note}
+        counts = result.windows[:, 2]
+        evidence = np.add.reduceat(result.calls["confidence"], counts.cumsum() - counts)
+        probabilities = pooled(calibrated(result.logits, self.card.temperature), evidence)
+        best, second = np.argsort(-probabilities, kind="stable")[:2]
+        reason = doubt(probabilities[best], counts.max(), self.min_probability)
+        return {
+            **row,
+            "species": self.card.classes[best],
+            "probability": probabilities[best],
+            "status": _status(reason),
+            "reason": " ".join(filter(None, [reason, result.audio.note])) or None,
+            "runner_up": self.card.classes[second],
+            "runner_up_probability": probabilities[second],
+        }
+
+    def _with_calls(self) -> Iterator[tuple[str, Heard]]:
+        for name, result in self.results.items():
+            if isinstance(result, Heard) and len(result.calls):
+                yield _printable(name), result
+
+    def _table(self, schema: type[Table], by_file: dict[str, Columns]) -> pd.DataFrame:
+        """Built by columns: a night's calls would take gigabytes as rows."""
+        import pandas as pd
+
+        from batipi.tables import make_table
+
+        parts = list(by_file.values())
+        if not parts:
+            return make_table(schema, [])
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        files = np.repeat(np.array(list(by_file), object), [len(p["window"]) for p in parts])
+        table = pd.DataFrame({"file": files, **columns, "simulated": self.simulated})
+        return schema.validate(table[list(schema.to_schema().columns)].round(DECIMALS))
+
+
+def _status(reason_to_doubt: str | None) -> str:
+    return "uncertain" if reason_to_doubt else "ok"
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return text.encode(errors="backslashreplace").decode()

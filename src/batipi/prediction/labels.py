@@ -1,0 +1,47 @@
+"""A recording's answers as Audacity labels or a Raven table, on the clock of its audio file."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import cast
+
+from batipi.calls.formats import audacity
+from batipi.calls.formats.marks import Kind, Mark
+from batipi.prediction.answers import Answers
+from batipi.prediction.hearing import Heard
+
+RAVEN_ENDING = ".Table.1.selections.txt"  # the name under which Raven saves a sound's table
+RAVEN_COLUMNS = (
+    *("Selection", "View", "Channel"),
+    *("Begin Time (s)", "End Time (s)", "Low Freq (Hz)", "High Freq (Hz)"),
+    *("Species", "Probability", "Status", "Simulated"),
+)
+
+
+def audacity_labels(answers: Answers, heard: Heard) -> str:
+    warning = " SIMULATED MODEL" if answers.simulated else ""
+    marks = []
+    for box, species, probability, status in _boxes(answers, heard):
+        # What follows a colon is a remark, so these labels can be read back as calls.
+        text = f"call: {species}{'?' if status == 'uncertain' else ''} {probability:.2f}{warning}"
+        marks.append(Mark(cast(Kind, text), *box))
+    return audacity.render(marks)
+
+
+def raven_table(answers: Answers, heard: Heard) -> str:
+    text = io.StringIO()
+    table = csv.writer(text, delimiter="\t", lineterminator="\n")
+    table.writerow(RAVEN_COLUMNS)
+    for number, (box, species, probability, status) in enumerate(_boxes(answers, heard), 1):
+        where = number, "Spectrogram 1", heard.audio.channel, *(f"{edge:.6f}" for edge in box)
+        table.writerow([*where, species, f"{probability:.4f}", status, answers.simulated])
+    return text.getvalue()
+
+
+def _boxes(answers: Answers, heard: Heard) -> Iterator[tuple[tuple[float, ...], str, float, str]]:
+    """Each call's start, end, low and high frequency, then the answer for its window."""
+    calls, factor = heard.calls, heard.audio.time_expansion
+    times = calls["onset"] * factor, calls["end"] * factor
+    boxes = zip(*times, calls["low_hz"] / factor, calls["high_hz"] / factor, strict=True)
+    said = answers.of_calls(heard)
+    return zip(boxes, said["species"], said["probability"], said["status"], strict=True)

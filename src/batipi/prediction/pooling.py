@@ -1,0 +1,36 @@
+"""From the logits of a recording's windows to one answer."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+FULL_WEIGHT = 10  # sure calls in a window; a feeding buzz or a cricket gains nothing by more
+FEW_CALLS = 3  # a window with fewer may be stray detections, and models are not calibrated on it
+MIN_PROBABILITY = 0.7
+
+
+def calibrated(logits: NDArray[np.float32], temperature: float) -> Floats:
+    """A row of probabilities for each row of logits."""
+    scaled = logits.astype(np.float64) / temperature
+    odds = np.exp(scaled - scaled.max(axis=1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def pooled(probabilities: Floats, evidence: Floats) -> Floats:
+    """The windows' weighted mean. `evidence` is the summed confidence of each window's calls.
+
+    Windows share their bat, recorder and mistakes, so a product would be certain of any long file.
+    With squared weights, one window of ten calls is worth a hundred lone detections.
+    """
+    return np.average(probabilities, axis=0, weights=np.minimum(evidence, FULL_WEIGHT) ** 2)
+
+
+def doubt(probability: float, calls_in_a_window: int, min_probability: float) -> str | None:
+    """Why an answer is uncertain, if it is."""
+    if calls_in_a_window < FEW_CALLS:
+        return f"Fewer than {FEW_CALLS} calls were heard together."
+    if probability < min_probability:
+        return f"The probability is under {min_probability:g}."
+    return None

@@ -1,0 +1,61 @@
+"""The results of an unfinished run, each named by all that went into it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+import batipi
+from batipi.calls.detector.inputs import Input
+from batipi.errors import InputError
+from batipi.files import atomic_path
+from batipi.params import DataParams
+from batipi.prediction.hearing import Heard
+from batipi.recordings.audio import AudioFile
+
+
+class ResultStore:
+    """A file for each of `inputs`, as it was before anything read it."""
+
+    def __init__(
+        self, folder: Path, model: Path, data: DataParams, inputs: Iterable[Input]
+    ) -> None:
+        run = hashlib.sha256(repr(data).encode())
+        code = Path(batipi.__file__).parent.rglob("*.py")
+        for path in [*sorted(model.iterdir()), *sorted(code)]:
+            with suppress(OSError), path.open("rb") as file:  # a folder, say
+                run.update(hashlib.file_digest(file, "sha256").digest())
+        self.paths = {}
+        for given in inputs:
+            name = hashlib.sha256(run.digest() + ascii((given, _stamp(given.path))).encode())
+            self.paths[given] = folder / f"{name.hexdigest()[:32]}.npz"
+
+    def get(self, given: Input) -> Heard | None:
+        try:
+            with self.paths[given].open("rb") as file, np.load(file) as saved:
+                audio = AudioFile(given.path, **json.loads(saved["audio"].item()))
+                return Heard(audio, saved["calls"], saved["windows"], saved["logits"])
+        except (OSError, EOFError, ValueError, BadZipFile):  # not there, or spoilt by a power cut
+            return None
+
+    def put(self, given: Input, heard: Heard) -> None:
+        audio = {name: value for name, value in asdict(heard.audio).items() if name != "path"}
+        path = self.paths[given]
+        try:
+            with atomic_path(path) as draft:
+                np.savez(draft, **vars(heard) | {"audio": json.dumps(audio)})
+        except OSError as error:
+            raise InputError(f"{path.parent} cannot be written ({error.strerror}).") from error
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """The time of change and the inode tell a new file that was given the old one's date."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return None
