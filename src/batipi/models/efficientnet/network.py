@@ -17,7 +17,10 @@ class EfficientNet(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.body = timm.create_model(ARCHITECTURE, num_classes=classes)
-        self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.body.to(memory_format=torch.channels_last)
+        for module in self.body.modules():
+            if isinstance(module, nn.SiLU):
+                module.inplace = False  # in place, autograd must first copy the input
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         body: Any = self.body
