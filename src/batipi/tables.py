@@ -94,7 +94,8 @@ class Splits(Table):
     held_out: bool  # experiment 2
 
     @pa.dataframe_check
-    def nothing_crosses_a_split(cls, table: pd.DataFrame) -> bool:  # noqa: N805
+    @classmethod
+    def nothing_crosses_a_split(cls, table: pd.DataFrame) -> bool:
         sides = (table.groupby(unit)[["fold", "held_out"]].nunique() for unit in ("file", "group"))
         return all((count == 1).all(axis=None) for count in sides)
 
