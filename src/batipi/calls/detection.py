@@ -77,4 +77,4 @@ def _calls_in(samples: Floats, rate: int, params: DetectorParams) -> Calls:
         return make_calls([])
     spectrogram = Spectrogram.of(samples, rate, params.min_hz)
     sounds = without_echoes(spectrogram, find_sounds(spectrogram, params.threshold))
-    return describe(spectrogram, [(sound.ridge, sound.confidence) for sound in sounds])
+    return describe(spectrogram, [s.ridge for s in sounds], [s.confidence for s in sounds])

@@ -1,13 +1,10 @@
 """Finding the calls of many files, or of one long one, on all cores."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
-
-from joblib import cpu_count
 
 from batipi.calls.detection import chunk_starts, join, scan_chunks
 from batipi.calls.detector.inputs import Input
@@ -15,9 +12,9 @@ from batipi.calls.sequence import Calls
 from batipi.errors import InputError
 from batipi.params import DataParams, DetectorParams
 from batipi.recordings.audio import AudioFile, open_audio
+from batipi.workers import map_ahead, worker_count, worker_pool
 
 CHUNKS_PER_TASK = 4
-MAX_WORKERS = 61  # Windows allows no more
 
 Task = tuple[AudioFile, range]
 
@@ -30,34 +27,35 @@ def scan_files(
     `data` gives the time expansion and channel of files that have none of their own. The work is
     divided in the same way whatever the number of cores, so that it cannot affect the result.
     """
-    with _mapper(len(inputs) // 50) as apply:
-        opened = list(apply(partial(_open, data), inputs))
-    plans = [_tasks(audio) if isinstance(audio, AudioFile) else [] for audio in opened]
-    tasks = [task for plan in plans for task in plan]
-    with _mapper(len(tasks)) as apply:
-        results = apply(partial(_scan, detector), tasks)
+    with worker_pool(worker_count()) as pool:
+        opened = list(_spread(pool, partial(open_input, data), inputs, 50))
+        plans = [scan_tasks(audio) if isinstance(audio, AudioFile) else [] for audio in opened]
+        tasks = [task for plan in plans for task in plan]
+        together = min(1 + len(tasks) // (50 * worker_count()), 10)
+        results = _spread(pool, partial(scan_task, detector), tasks, together)
         for audio, plan in zip(opened, plans, strict=True):
             parts = list(islice(results, len(plan)))
             faults = (each for each in (audio, *parts) if isinstance(each, InputError))
             yield next(faults, None) or (audio, join(parts))
 
 
-@contextmanager
-def _mapper(most_workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """`map`, across processes if more than one would have work."""
-    workers = min(most_workers, cpu_count(), MAX_WORKERS)
-    if workers <= 1:
-        yield map
-        return
-    pool = ProcessPoolExecutor(workers)
-    try:
-        # Short files go several at a time, so that passing them costs less than hearing them.
-        yield partial(pool.map, chunksize=1 + most_workers // (50 * workers))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _spread(
+    pool: Executor, function: Callable[[Any], Any], items: list[Any], together: int
+) -> Iterator[Any]:
+    """`map`, with small items sent `together` so that sending costs less than doing them."""
+    if len(items) <= together or worker_count() == 1:
+        return map(function, items)
+    groups = (items[first : first + together] for first in range(0, len(items), together))
+    return chain.from_iterable(
+        map_ahead(pool, partial(_each, function), groups, 4 * worker_count())
+    )
 
 
-def _open(data: DataParams, given: Input) -> AudioFile | InputError:
+def _each(function: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+    return [function(item) for item in items]
+
+
+def open_input(data: DataParams, given: Input) -> AudioFile | InputError:
     try:
         return open_audio(
             given.path,
@@ -70,13 +68,13 @@ def _open(data: DataParams, given: Input) -> AudioFile | InputError:
         return error
 
 
-def _tasks(audio: AudioFile) -> list[Task]:
+def scan_tasks(audio: AudioFile) -> list[Task]:
     starts = chunk_starts(audio.frames, audio.rate)
     firsts = range(0, len(starts), CHUNKS_PER_TASK)
     return [(audio, starts[first : first + CHUNKS_PER_TASK]) for first in firsts]
 
 
-def _scan(detector: DetectorParams, task: Task) -> Calls | InputError:
+def scan_task(detector: DetectorParams, task: Task) -> Calls | InputError:
     audio, starts = task
     try:
         return scan_chunks(audio, detector, starts)

@@ -26,7 +26,9 @@ def without_echoes(spectrogram: Spectrogram, sounds: list[Sound]) -> list[Sound]
         elif _continues(last, ridge):
             calls[-1] = _joined(calls[-1], sound)
         elif _crowds(last, ridge):
-            if ridge.level > 4 * last.level:
+            if ridge.length > 4 * last.length and ridge.level > last.level / 2:
+                calls[-1] = _joined(calls[-1], sound)  # the first was only its beginning
+            elif ridge.level > 4 * last.level:
                 calls[-1] = sound
         else:
             later = sounds[index + 1 : index + 6]
@@ -70,7 +72,7 @@ def _joined(first: Sound, second: Sound) -> Sound:
     pieces = first.ridge, second.ridge
     points = chain(*(zip(r.frames, r.columns, r.levels, strict=True) for r in pieces))
     clearer = max(first, second, key=lambda sound: sound.contrast)
-    return clearer._replace(ridge=make_ridge(points, first.ridge.start))
+    return clearer._replace(ridge=make_ridge(points))
 
 
 def _crowds(first: Ridge, second: Ridge) -> bool:
@@ -101,7 +103,7 @@ def _echoes(spectrogram: Spectrogram, call: Sound, sound: Sound, later: list[Sou
 
 
 def _off_the_beat(source: Ridge, delay: int, later: list[Sound]) -> bool:
-    """Whether a sound comes in the first third of the interval between two much louder calls."""
+    """Whether a sound comes early in the interval after a much louder call."""
     like = (sound.ridge for sound in later if sound.ridge.level > source.level / 4)
     following = next(like, None)
-    return following is not None and following.start - source.start > 3 * delay
+    return following.start - source.start > 2.5 * delay if following else not later

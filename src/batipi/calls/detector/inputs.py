@@ -9,8 +9,7 @@ from pathlib import Path
 
 from batipi.errors import InputError
 from batipi.recordings.audio import find_audio
-from batipi.recordings.folder import SHEET, FileFinder
-from batipi.recordings.sheet import read_sheet
+from batipi.recordings.sheet import SHEET, FileFinder, read_sheet
 
 
 @dataclass(frozen=True)

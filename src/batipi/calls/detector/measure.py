@@ -1,56 +1,73 @@
 """From ridges to calls: times, frequencies, and the interval that holds each call's energy."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from batipi.calls.detector.ridge import Ridge
-from batipi.calls.detector.spectrogram import BLOCK, Spectrogram
-from batipi.calls.sequence import FIELDS, Calls
+from batipi.calls.detector.ridge import EDGE, SEED, Ridge
+from batipi.calls.detector.spectrogram import BLOCK, Floats, Spectrogram
+from batipi.calls.sequence import Calls, make_calls
 
 MARGIN = 0.001  # seconds protected either side of whatever was heard
-ECHO_BLOCKS = 25  # echoes are followed for 50 ms after a call, or to 8.5 m
-ECHO_FLOOR = 1e-4  # and down to 40 dB below it
+ECHO_BLOCKS = 25  # echoes are followed for 50 ms after a call, and as far down as its edges
 ECHO_AUDIBLE = 3.0  # over the background, in two neighbouring columns of a block
-ECHO_PAUSE = 8  # blocks of silence after which a sound is taken to be something else
+
+Frames = NDArray[np.intp]
 
 
-def describe(spectrogram: Spectrogram, found: list[tuple[Ridge, float]]) -> Calls:
-    """One call for each ridge and its confidence, which are in order of time."""
+def describe(spectrogram: Spectrogram, ridges: list[Ridge], confidence: ArrayLike) -> Calls:
+    """One call for each ridge. The ridges are in order of time."""
+    if not ridges:
+        return make_calls([])
+    starts, stops = np.array([(ridge.start, ridge.stop) for ridge in ridges]).T
+    levels = np.array([ridge.level for ridge in ridges])
+    bands = np.array([(min(ridge.columns), max(ridge.columns)) for ridge in ridges])
+    spectra = np.array([spectrogram.power[r.start : r.stop].sum(axis=0) for r in ridges])
+    spectra /= (stops - starts)[:, None]
     duration = len(spectrogram.samples) / spectrogram.rate
-    stops = [ridge.start for ridge, _ in found[1:]] + [len(spectrogram.power)]
-    rows = []
-    for (ridge, confidence), stop in zip(found, stops, strict=False):
-        onset = max(ridge.start - 1, 0) * spectrogram.step  # where the first frame's window opens
-        end = min((ridge.frames[-1] + 0.5) * spectrogram.step, duration)
-        quiet = max(end, _last_echo(spectrogram, ridge, stop) * spectrogram.step)
-        protected = max(onset - MARGIN, 0), min(quiet + MARGIN, duration)
-        band = spectrogram.hz(min(ridge.columns) - 0.5), spectrogram.hz(max(ridge.columns) + 0.5)
-        rows.append((onset, end, *protected, *band, _peak_hz(spectrogram, ridge), confidence))
-    return np.array(rows, dtype=[(name, "f8") for name in FIELDS])
+
+    # A frame's window opens one step before its centre.
+    onset = np.maximum(_first_frames(spectrogram, starts, levels) - 1, 0) * spectrogram.step
+    end = np.minimum((stops - 0.5) * spectrogram.step, duration)
+    quiet = np.maximum(end, _echo_ends(spectrogram, starts, stops, spectra) * spectrogram.step)
+    return make_calls(
+        onset,
+        end=end,
+        protected_start=np.maximum(onset - MARGIN, 0),
+        protected_end=np.minimum(quiet + MARGIN, duration),
+        low_hz=spectrogram.hz(bands[:, 0] - 0.5),
+        high_hz=spectrogram.hz(bands[:, 1] + 0.5),
+        peak_hz=spectrogram.hz(_peak_columns(spectra * spectrogram.noise, bands)),
+        confidence=confidence,
+    )
 
 
-def _peak_hz(spectrogram: Spectrogram, ridge: Ridge) -> float:
-    """The loudest frequency as recorded, placed between bins by a parabola."""
-    noise = spectrogram.noise
-    point = int((noise.take(ridge.columns) * ridge.levels).argmax())
-    frame, column = ridge.frames[point], ridge.columns[point]
-    if not 0 < column < len(noise) - 1:
-        return spectrogram.hz(column)
-    near = slice(column - 1, column + 2)
-    below, at, above = np.log(spectrogram.power[frame, near] * noise[near] + 1e-30).tolist()
-    offset = (above - below) / max(4 * at - 2 * (above + below), 1e-6)
-    return spectrogram.hz(column + min(max(offset, -0.5), 0.5))
+def _first_frames(spectrogram: Spectrogram, starts: Frames, levels: NDArray[np.float64]) -> Frames:
+    """Another harmonic may begin up to a millisecond before the strongest."""
+    least = np.maximum(SEED * spectrogram.before[starts // BLOCK], EDGE * levels[:, None])
+    earlier = spectrogram.power.take(starts - np.arange(1, 4)[:, None], axis=0, mode="clip")
+    lead = np.logical_and.accumulate((earlier > least).any(axis=2)).sum(axis=0)
+    return np.maximum.accumulate(starts - lead)
 
 
-def _last_echo(spectrogram: Spectrogram, ridge: Ridge, stop: int) -> int:
-    """The frame, before `stop`, after which the call's own frequencies are heard no more."""
-    first, last = ridge.start // BLOCK, ridge.frames[-1] // BLOCK + 1
-    own = spectrogram.blocks[first:last].max(axis=0)
-    floor = np.maximum(ECHO_AUDIBLE * spectrogram.before[first], own.max() * ECHO_FLOOR)
-    after = spectrogram.blocks[last : max(last, min(last + ECHO_BLOCKS, stop // BLOCK - 1))]
-    loud = (after > floor) & (own > floor)
-    quiet = last
-    for block in np.flatnonzero((loud[:, 1:] & loud[:, :-1]).any(axis=1)).tolist():
-        if last + block - quiet > ECHO_PAUSE:
-            break
-        quiet = last + block + 1
-    return quiet * BLOCK if quiet > last else 0
+def _peak_columns(energy: Floats, bands: Frames) -> NDArray[np.float64]:
+    """Where in its band each spectrum is highest, placed between columns by a parabola."""
+    each, columns = np.arange(len(energy)), np.arange(energy.shape[1])
+    peaks = (energy * ((bands[:, :1] <= columns) & (columns <= bands[:, 1:]))).argmax(axis=1)
+    near = np.clip(peaks + np.arange(-1, 2)[:, None], 0, columns[-1])
+    below, at, above = np.log(energy[each, near] + 1e-30)
+    offsets = (above - below) / np.maximum(4 * at - 2 * (above + below), 1e-6)
+    return np.clip(peaks + offsets.clip(-0.5, 0.5), bands[:, 0] - 0.5, bands[:, 1] + 0.5)
+
+
+def _echo_ends(spectrogram: Spectrogram, starts: Frames, stops: Frames, spectra: Floats) -> Frames:
+    """The frame, before the next call, after which a call's own frequencies are heard no more."""
+    blocks, firsts, lasts = spectrogram.blocks, starts // BLOCK, (stops - 1) // BLOCK + 1
+    floor = np.maximum(
+        ECHO_AUDIBLE * spectrogram.before[firsts], EDGE * spectra.max(axis=1, keepdims=True)
+    )
+    floor[spectra <= floor] = np.inf
+    later = lasts + np.arange(ECHO_BLOCKS)[:, None]
+    loud = blocks.take(later, axis=0, mode="clip") > floor
+    heard = (loud[..., 1:] & loud[..., :-1]).any(axis=2)
+    heard &= later < np.append(firsts[1:] - 1, len(blocks))
+    return ((later + 1) * heard).max(axis=0) * BLOCK

@@ -4,17 +4,19 @@ Levels are ratios of power, times are frames of 0.33 ms, and frequencies are col
 """
 
 from collections.abc import Iterable
+from operator import truediv
 from typing import NamedTuple
 
 import numpy as np
 
-from batipi.calls.detector.spectrogram import BLOCK, Floats, Spectrogram
+from batipi.calls.detector.spectrogram import BLOCK, Spectrogram
 
 SEED = 12.0  # how far a cell must rise above what was already sounding
 SEED_BLOCK = 4.5  # or a whole block, which is how a faint, level tone shows
 AUDIBLE = 5.0  # noise alone gets here in one cell of 150
 AUDIBLE_BLOCK = 2.5  # and here in one block of 300
 BODY = 10**-1.5  # a call's body is within 15 dB of its peak, and reverberation mostly is not
+FAINT = 50.0  # a sound that stays under this keeps sinking into the noise
 EDGE = 1e-4  # its first and last sweeps are followed down to 40 dB below the peak
 # Not worth following: a sound 11 dB under the last block, down to 24 dB under that of 40 ms ago.
 LAGS = np.arange(1, 21)[:, None]
@@ -36,7 +38,10 @@ class Ridge(NamedTuple):
     columns: tuple[int, ...]
     levels: tuple[float, ...]
     peak: int  # the index of the highest level
-    start: int  # the first frame of any harmonic
+
+    @property
+    def start(self) -> int:
+        return self.frames[0]
 
     @property
     def stop(self) -> int:
@@ -55,9 +60,9 @@ class Ridge(NamedTuple):
         return self.columns[self.peak]
 
 
-def make_ridge(points: Iterable[Point], start: int) -> Ridge:
+def make_ridge(points: Iterable[Point]) -> Ridge:
     frames, columns, levels = zip(*points, strict=True)
-    return Ridge(frames, columns, levels, levels.index(max(levels)), start)
+    return Ridge(frames, columns, levels, levels.index(max(levels)))
 
 
 def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
@@ -65,19 +70,23 @@ def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
     blocks, before = spectrogram.blocks, spectrogram.before
     width = blocks.shape[1]
     # Each test sees only what passed the last, and the first leaves about one cell in a hundred.
-    block, column = np.divmod(np.flatnonzero(blocks > AUDIBLE_BLOCK * before), width)
-    mean = blocks[block, column]
-    keep = np.ones(len(mean), bool)
-    for offset in (-2, -1, 1, 2):
-        keep &= mean >= blocks[block, np.clip(column + offset, 0, width - 1)]
-    block, column, mean = block[keep], column[keep], mean[keep]
+    cell = np.flatnonzero(blocks > AUDIBLE_BLOCK * before)
+    mean = blocks.take(cell)
+    keep = mean >= blocks.take(cell + np.array([[-2], [-1], [1], [2]]), mode="clip").max(axis=0)
+    (block, column), mean = np.divmod(cell[keep], width), mean[keep]
     cells = spectrogram.power.reshape(-1, BLOCK, width)[block, :, column]
     level, frame = cells.max(axis=1), block * BLOCK + cells.argmax(axis=1)
     # What is known from only 10 ms is less sure than the steady noise, so it counts for more.
-    keep = np.maximum(level / SEED, mean / SEED_BLOCK) > 1.5 * before[block, column] - 0.5
+    keep = level > SEED * (2.5 * before[block, column] - 1.5)
+    # A faint tone may swell too slowly ever to be new. It stands out from the columns beside it.
+    beside = before.take(block * width + column + np.array([[-3], [3]]), mode="clip").max(axis=0)
+    faint = (level < FAINT) & (column >= spectrogram.column(TONE_HZ))
+    keep |= faint & (mean > SEED_BLOCK * (2.5 * beside - 1.5))
     block, column, mean, level, frame = (a[keep] for a in (block, column, mean, level, frame))
     keep = mean > (MASKED * blocks[np.maximum(block - LAGS, 0), column]).max(axis=0)
-    order = np.flatnonzero(keep)[np.argsort(-level[keep], kind="stable")]
+    order = np.flatnonzero(keep)[
+        np.argsort(-(level * spectrogram.noise[column])[keep], kind="stable")
+    ]
     return list(zip(frame[order].tolist(), column[order].tolist(), strict=True))
 
 
@@ -85,25 +94,29 @@ def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     """The ridge through a cell, kept within `frames`."""
     frame, column = seed
     point = (frame, column, spectrogram.power.item(seed))
-    audible = AUDIBLE * max(1, spectrogram.before.item(frame // BLOCK, column) / 2)
+    around = spectrogram.before[frame // BLOCK, max(column - 3, 0) : column + 4].tolist()
+    # What sounded in a faint seed's own column may be the call itself, swelling slowly.
+    background = max(around[0], around[-1]) if point[2] < FAINT else around[min(column, 3)]
+    audible = AUDIBLE * max(1, background / 2)
     later, peak = _body(spectrogram, point, audible, range(frame + 1, frames.stop))
     earlier, peak = _body(
         spectrogram, (frame, column, peak), audible, range(frame - 1, frames.start - 1, -1)
     )
     body = [*reversed(earlier), point, *later]
     length = body[-1][0] - body[0][0]
-    level = sum(abs(other - column) <= 1 for _, other, _ in body) > len(body) / 2
-    if level and peak * BODY < AUDIBLE and spectrogram.hz(column) > TONE_HZ:
+    if (
+        peak < FAINT
+        and spectrogram.hz(column) > TONE_HZ
+        and sum(abs(other - column) <= 1 for _, other, _ in body) > len(body) / 2
+    ):
         tone = _faint_tone(spectrogram, seed, audible / AUDIBLE * AUDIBLE_BLOCK, frames)
         if len(tone) > max(length, TONE):
             body = [(at, column, spectrogram.power.item(at, column)) for at in tone[::STRIDE]]
     elif length >= TONE // 2:
         body += _last_sweep(spectrogram, body, peak * BODY, frames.stop)
-    before = spectrogram.before[body[0][0] // BLOCK]
-    head = _head(spectrogram, body[0], before, peak * EDGE, frames.start)
+    head = _head(spectrogram, body[0], peak * EDGE, frames.start)
     tail = _tail(spectrogram, body[-1], peak * EDGE, frames.stop)
-    points = head[::-1] + body + tail
-    return make_ridge(points, _start(spectrogram, points[0][0], before, peak * EDGE, frames.start))
+    return make_ridge(head[::-1] + body + tail)
 
 
 def _body(
@@ -174,21 +187,21 @@ def _last_sweep(spectrogram: Spectrogram, body: list[Point], peak: float, stop: 
     return faint[: next(falls, -1) + 1]
 
 
-def _head(
-    spectrogram: Spectrogram, point: Point, before: Floats, floor: float, first: int
-) -> list[Point]:
+def _head(spectrogram: Spectrogram, point: Point, floor: float, first: int) -> list[Point]:
     """Walk back from the body while the sound stands out from what preceded the call."""
     last, column, _ = point
+    before = spectrogram.before[last // BLOCK].data
     points = []
     for frame in range(last - 1, max(first, last - LONGEST) - 1, -1):
         if last - frame > 2:
             break
         near = slice(max(column - RISE - 1, 0), column + FALL + 1)
-        best = near.start + int((spectrogram.power[frame, near] / before[near]).argmax())
-        level = spectrogram.power.item(frame, best)
-        if level > max(floor, (AUDIBLE + 2 * (last - frame)) * before.item(best)):
-            points.append((frame, best, level))
-            last, column = frame, best
+        rises = list(map(truediv, spectrogram.power[frame, near].tolist(), before[near]))
+        if (rise := max(rises)) > AUDIBLE + 2 * (last - frame):
+            best = near.start + rises.index(rise)
+            if (level := rise * before[best]) > floor:
+                points.append((frame, best, level))
+                last, column = frame, best
     return points
 
 
@@ -205,12 +218,3 @@ def _tail(spectrogram: Spectrogram, point: Point, floor: float, stop: int) -> li
         points.append((frame, best, level))
         column = best
     return points
-
-
-def _start(spectrogram: Spectrogram, frame: int, before: Floats, floor: float, first: int) -> int:
-    """Another harmonic may begin up to a millisecond before the strongest."""
-    least = np.maximum(SEED * before, floor)
-    earliest = max(frame - 3, first)
-    while frame > earliest and np.count_nonzero(spectrogram.power[frame - 1] > least):
-        frame -= 1
-    return frame

@@ -61,6 +61,8 @@ def _whistles(spectrogram: Spectrogram) -> tuple[list[Sound], list[Sound]]:
     doubtful: list[Sound] = []
     for _ in range(ROUNDS):
         ridges = _follow_loudest(spectrogram, seeds, Timeline(len(spectrogram.power), sure))
+        if not ridges:
+            break
         spent = np.zeros(spectrogram.blocks.shape, bool)
         for sound in judge(spectrogram, ridges):
             ridge = sound.ridge
@@ -68,7 +70,7 @@ def _whistles(spectrogram: Spectrogram) -> tuple[list[Sound], list[Sound]]:
             spent[blocks, max(min(ridge.columns) - 2, 0) : max(ridge.columns) + 3] = True
             if sound.contrast >= FAINT_DB:
                 (sure if sound.contrast >= EVEN_DB else doubtful).append(sound)
-        seeds = [seed for seed in seeds if ridges and not spent[seed[0] // BLOCK, seed[1]]]
+        seeds = [seed for seed in seeds if not spent[seed[0] // BLOCK, seed[1]]]
     return sure, doubtful
 
 

@@ -1,25 +1,30 @@
 """A spectrogram in units of the recording's own noise, with about one grid at every sample rate."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import Self, TypeVar
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Columns = TypeVar("Columns", float, NDArray[np.float64])
 
 FRAME_RATE = 3000  # frames overlap by half, so a window is 0.67 ms and a bin 1.5 kHz
+FAST_LENGTHS = [factor << shift for shift in range(7) for factor in (8, 9, 10, 12, 15)]
 MAX_HZ = 165_000
 BLOCK = 6  # frames that are averaged wherever 2 ms is fine enough
 BATCH = 256  # frames per transform, few enough to stay in the processor's cache
 
 
+@cache
 def hop_length(rate: int) -> int:
-    return int(scipy.fft.next_fast_len(max(round(rate / FRAME_RATE), 1)))
+    """The samples from one frame to the next: the nearest number that transforms quickly."""
+    return min(FAST_LENGTHS, key=lambda length: abs(length - rate / FRAME_RATE))
 
 
+@cache
 def hann(length: int) -> Floats:
     return np.hanning(length + 1)[:-1].astype(np.float32)
 
@@ -55,7 +60,7 @@ class Spectrogram:
         """Seconds from one frame to the next."""
         return self.hop / self.rate
 
-    def hz(self, column: float) -> float:
+    def hz(self, column: Columns) -> Columns:
         return (self.first_bin + column) * self.rate / (2 * self.hop)
 
     def column(self, hz: float) -> int:
@@ -72,9 +77,9 @@ def _power(samples: Floats, hop: int, bins: slice) -> Floats:
     frames = sliding_window_view(samples, 2 * hop)[::hop]
     window = hann(2 * hop)
     for start in range(0, len(frames), BATCH):
-        spectra = scipy.fft.rfft(frames[start : start + BATCH] * window)
-        rows = power[start + 1 : start + 1 + len(spectra)]
-        np.square(np.abs(spectra[:, bins], out=rows), out=rows)
+        # Without a `norm`, numpy transforms in double precision, which takes twice as long.
+        spectra = np.fft.rfft(frames[start : start + BATCH] * window, norm="forward")
+        np.square(np.abs(spectra)[:, bins], out=power[start + 1 : start + 1 + len(spectra)])
     return power
 
 
@@ -89,7 +94,7 @@ def _noise(blocks: Floats) -> Floats:
     some = np.sort(sounding[:: 1 + len(sounding) // 400].T.copy())
     noise = some[:, some.shape[1] // 10] / 0.51  # that quantile of Gaussian noise, over its mean
     # In a band that a filter has emptied, mere leakage from a loud call would look loud.
-    least = max(np.median(noise[:48]) / 4, blocks.max() * 1e-8, 1e-20)
+    least = max(np.median(noise[:48]) / 4, blocks.max() * 1e-8, 1e-24)
     return np.maximum(noise, np.float32(least))
 
 

@@ -10,15 +10,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from batipi.calls.detector.ridge import LONGEST, TONE, TONE_HZ, Cell, Ridge
+from batipi.calls.detector.ridge import FAINT, LONGEST, TONE, TONE_HZ, Cell, Ridge
 from batipi.calls.detector.spectrogram import FRAME_RATE, Spectrogram, hann
 
 FAINT_DB = 12.5  # a burst of noise has a contrast of about 10 dB, and seldom more than this
-EVEN_DB = 15.5  # a sound on its own is now as likely to be a call as not
+EVEN_DB = 17.0  # a sound on its own is now as likely to be a call as not
 CLEAR_DB = 20.0
 SWEEP_DB = 3.0  # what it is worth that the probes find the steep fall that the ridge shows
 LOW_HZ = 30_000
@@ -34,6 +32,7 @@ _TIME = (np.arange(SIZE) / SIZE - 0.5) * 4 / FRAME_RATE
 _UNSWEEP = np.exp(-1j * np.pi * 1e6 * SLOPES[:, None] * _TIME**2).astype(np.complex64)
 # The neighbours lie 2 to 8 kHz from the peak, and further for a call so steep that it is brief.
 _FLANKS = np.rint(np.arange(3, 12) * np.clip(-SLOPES[:, None] / 18, 1, 1.7)).astype(int)
+_SIDES = np.array([-1, 1])[:, None, None]
 
 Probe = tuple[float, float]  # contrast, slope
 
@@ -72,24 +71,23 @@ def _probe(
     spectrogram: Spectrogram, frames: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> list[Probe]:
     hop, each = spectrogram.hop, np.arange(len(frames))
-    snippets = sliding_window_view(spectrogram.samples, 4 * hop)
-    snippets = snippets[np.clip((frames - 2) * hop, 0, len(snippets) - 1)]
+    hops = spectrogram.samples[: len(spectrogram.samples) // hop * hop].reshape(-1, hop)
+    snippets = hops.take(frames[:, None] + np.arange(-2, 2), 0, mode="clip").reshape(-1, 4 * hop)
     spectra = np.zeros((len(frames), 2 * hop + 1 + SIZE), np.complex64)
-    spectra[:, SIZE // 2 : -SIZE // 2] = scipy.fft.rfft(snippets * hann(4 * hop))
+    spectra[:, SIZE // 2 : -SIZE // 2] = np.fft.rfft(snippets * hann(4 * hop), norm="forward")
     spectra[:, : SIZE // 2 + spectrogram.first_bin] = 0  # rumble, which a sweep would smear about
-    bands = sliding_window_view(spectra, SIZE, axis=1)[each, 2 * (spectrogram.first_bin + columns)]
-    unswept = scipy.fft.fft(scipy.fft.ifft(bands)[:, None] * _UNSWEEP, overwrite_x=True)
+    bands = spectra[each[:, None], 2 * (spectrogram.first_bin + columns[:, None]) + np.arange(SIZE)]
+    unswept = np.fft.ifft(bands, norm="ortho")[:, None] * _UNSWEEP
+    np.fft.fft(unswept, norm="ortho", out=unswept)
 
     first = SIZE // 2 - REACH
     near = np.abs(unswept[:, :, first : SIZE - first + 1]).reshape(len(frames), -1)
     slope, offset = np.divmod(near.argmax(axis=1), 2 * REACH + 1)
     power, peak = np.abs(unswept[each, slope]) ** 2, first + offset
-    below, above = (
-        power[each[:, None], peak[:, None] + side * _FLANKS[slope]].mean(axis=1) for side in (-1, 1)
-    )
+    below, above = power[each[:, None], peak[:, None] + _SIDES * _FLANKS[slope]].mean(axis=2)
     # The louder flank counts for more, or the edge of a band of noise would pass for a peak.
     around = (below + above + np.abs(below - above) / 2) / 2
-    noise = 2 * spectrogram.noise[columns]  # twice the window gathers twice the noise
+    noise = spectrogram.noise[columns] / 2  # a bin that is half as wide
     contrast = 10 * np.log10(power[each, peak] / np.maximum(around, noise) + 1e-9)
     return list(zip(contrast.tolist(), SLOPES[slope].tolist(), strict=True))
 
@@ -110,8 +108,10 @@ def _weigh(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> Sound
         contrast -= max(0, 20 * math.log10(LOW_HZ / hz))
     if length >= TONE and hz > TONE_HZ:
         contrast = max(contrast, _tone_contrast(spectrogram, ridge))
-    if slope > -5 and length * spectrogram.step < max(0.002, RINGING_CYCLES / hz):
-        contrast = min(contrast, FAINT_DB + 1)
+    level = slope >= 0 or (slope > -5 and (length < 6 or ridge.columns[0] - ridge.columns[-1] < 3))
+    if level and length * spectrogram.step < max(0.002, RINGING_CYCLES / hz):
+        # Only a faint one may be the tip of a longer call, if its neighbours vouch for it.
+        contrast = min(contrast, FAINT_DB + 1) if ridge.level < FAINT else 0
     return Sound(ridge, contrast, slope)
 
 

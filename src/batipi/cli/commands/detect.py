@@ -39,8 +39,8 @@ def detect(
 
     from batipi.calls.detector.batch import scan_files
     from batipi.calls.detector.inputs import list_inputs
-    from batipi.calls.detector.output import LabelFolder
-    from batipi.calls.labels import label_path, namesakes
+    from batipi.calls.labels import Labels, label_path, namesakes, write_labels
+    from batipi.ownership import OutputFolder
 
     params = params_or_defaults()
     data = params.data.model_copy(
@@ -53,8 +53,8 @@ def detect(
     shared = namesakes(each.name for each in inputs)
     targets = [label_path(out, each.name, shared) for each in inputs]
     for parent in {target.parent for target in targets}:
-        _refuse_annotations(parent)
-    folder = LabelFolder(out)
+        refuse_annotations(parent)
+    folder = OutputFolder(out, ".batipi-detect")
 
     counts = []
     results = tqdm(scan_files(inputs, data, params.detector), "Files", len(inputs), disable=None)
@@ -63,14 +63,16 @@ def detect(
             if isinstance(result, InputError):
                 raise result
             audio, calls = result
-            folder.write(target, calls, audio.time_expansion)
+            with folder.writing(target) as draft:
+                write_labels(draft, Labels(calls), audio.time_expansion)
             counts.append(len(calls))
             remark = audio.note
         except InputError as error:
             remark = str(error)
         if remark:
             with tqdm.external_write_mode():
-                click.echo(f"{click.format_filename(given.name)}: {remark}", err=True)
+                named = remark if given.name in remark else f"{given.name}: {remark}"
+                click.echo(click.format_filename(named), err=True)
     if counts:
         click.echo(
             f"Calls: {sum(counts)}. Files with calls: {sum(map(bool, counts))} of {len(counts)}."
@@ -82,7 +84,7 @@ def detect(
         )
 
 
-def _refuse_annotations(folder: Path) -> None:
+def refuse_annotations(folder: Path) -> None:
     """Whatever lies in a study's annotations counts as a person's work, in any study."""
     real = folder.resolve()
     for root in {Path.cwd(), *real.parents}:
@@ -90,7 +92,7 @@ def _refuse_annotations(folder: Path) -> None:
             (root / paths.ANNOTATIONS).resolve()
         ):
             raise InputError(
-                f"{root / paths.ANNOTATIONS} is for a person's labels, and the detector's would"
-                " pass for those. Choose another --out. `dvc repro` runs the detector by itself,"
+                f"{root / paths.ANNOTATIONS} is for a person's labels, and automatic ones would"
+                " pass for those. Choose another folder. `dvc repro` runs the detector by itself,"
                 " and `batipi annotate` lets you review what it finds."
             )
