@@ -1,11 +1,12 @@
 import pytest
 import torch
 from hear21passt.models.passt import get_model
+from safetensors.torch import load
 
 from batipi.errors import InputError
 from batipi.models.cache import FeatureCache
 from batipi.models.registry import build_network
-from batipi.training.fit import Fit, run_fit
+from batipi.training.fit import Fit, Supplies, run_fit, starting_weights
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def test_the_published_layout_loads_and_trains(params, published, tmp_path):
     training = params.models.passt.training.model_copy(update={"epochs": 1, "accumulation": 1})
     network = from_file(params, tmp_path / "passt.pt")
     fit = Fit("passt", network, training, 2, {"a": 0, "b": 1}, {}, "last", seed=0)
-    weights, _ = run_fit(fit, features, torch.device("cpu"))
+    weights = load(run_fit(fit, Supplies(features, starting_weights(fit)), torch.device("cpu")))
     assert weights["head.1.weight"].shape == (2, 768)
     for name in ("patch_embed.proj.weight", "blocks.0.attn.qkv.weight", "blocks.11.mlp.fc2.weight"):
         assert 0 < (weights[name] - published[name]).abs().max() < 1e-4

@@ -11,8 +11,11 @@ def preflight() -> None:
     from batipi.errors import InputError
     from batipi.models.weights import fetch_weights
     from batipi.params import load_params
+    from batipi.timing.schedule import find_condition
 
     params = load_params(paths.PARAMS)
+    for name in params.study.conditions:
+        find_condition(params.conditions, name)
     # Git keeps no empty folder, and DVC refuses a dependency that is missing.
     for folder in (paths.RAW, paths.ANNOTATIONS, paths.METRICS / "pretrained"):
         folder.mkdir(parents=True, exist_ok=True)
@@ -20,7 +23,7 @@ def preflight() -> None:
         raise InputError(f"data.path is {params.data.path}, which is not a folder.")
 
     passt = params.models.passt.network
-    if "passt" in params.study.models and passt.pretrained:
+    if "passt" in (*params.study.models, *params.study.final) and passt.pretrained:
         fetch_weights(passt.weights, "models.passt.network.weights")
     if "bat" in params.study.baselines:
         fetch_weights(params.baselines.bat.weights, "baselines.bat.weights")
