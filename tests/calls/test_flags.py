@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+import soxr
 
+from batipi.calls.detection import detect_calls
 from batipi.calls.flags import segment_flags
 from batipi.calls.segments import cut_segments
 from batipi.calls.sequence import make_calls
@@ -65,6 +67,21 @@ def flags_in(folder, params):
 def test_share_of_real_segments_flagged_as_social(reference, params, folder, least, most):
     found = flags_in(reference / "recordings" / folder, params)
     assert least <= np.mean(["social" in raised for raised in found]) <= most
+
+
+def test_most_sums_of_two_real_recordings_are_flagged_as_two_bats(reference, params):
+    files = [
+        open_audio(path, default_expansion=10)
+        for path in find_audio(reference / "recordings/europe")
+    ]
+    sounds = [soxr.resample(a.read(), a.rate, 250_000)[:250_000] for a in files if a.duration > 1]
+    raised = []
+    for pair in zip(sounds[::2], sounds[1::2], strict=False):
+        both = sum(0.4 * sound / abs(sound).max() for sound in pair)
+        calls = detect_calls(both, 250_000, params.detector)
+        raised.append("two_bats" in segment_flags(both, 250_000, calls))
+    print(f"{sum(raised)} of {len(raised)}")
+    assert np.mean(raised) >= 0.4
 
 
 def test_no_segment_comes_from_recordings_without_a_bat(reference, params):

@@ -112,7 +112,7 @@ def _attempt(step: Callable[[], T]) -> T | None:
         return step()
     except ConnectionLostError:
         raise
-    except InputError as error:
+    except (InputError, OSError) as error:  # a full disk must not cost the labels on the screen
         click.echo(error, err=True)
         return None
 

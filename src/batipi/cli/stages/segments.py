@@ -19,6 +19,7 @@ Row = dict[str, Any]
 
 PARALLEL_FROM = 300  # seconds of audio; less is done before the workers have started
 LISTED = 10  # lines of any one list that are printed
+NOT_LABELS = (".bak", ".md")
 
 
 @click.command()
@@ -137,15 +138,16 @@ def _find_all_labels(files: list[str]) -> dict[str, Path | InputError | None]:
             found[file] = find_labels(paths.ANNOTATIONS, file, alike)
         except InputError as error:
             found[file] = error
-    present = {
-        path
-        for path in paths.ANNOTATIONS.rglob("[!.]*")
-        if path.suffix.lower() in (".txt", ".json") and path.is_file()
-    }
+    # By inode, because some file systems also find a file under another case.
+    used = {path.stat().st_ino for path in found.values() if isinstance(path, Path)}
     _tell(
         "Not used, because no recording takes its labels from these files. "
         f"The labels of a/b.wav belong in {paths.ANNOTATIONS / 'a' / 'b.txt'}.",
-        sorted(map(str, present.difference(found.values()))),
+        [
+            str(path)
+            for path in sorted(paths.ANNOTATIONS.rglob("[!.]*"))
+            if path.is_file() and path.suffix not in NOT_LABELS and path.stat().st_ino not in used
+        ],
     )
     return found
 
