@@ -140,8 +140,11 @@ def test_a_poor_recording_gives_the_same_onsets(detect, spoil):
     assert_onsets(detect(spoil(series(pipistrelle(), ONSETS))), ONSETS)
 
 
-def test_calls_in_digital_silence(detect):
-    assert_onsets(detect(series(pipistrelle(), ONSETS, noise=0)), ONSETS)
+@pytest.mark.parametrize("make", [pipistrelle, horseshoe])
+def test_calls_in_digital_silence(detect, make):
+    calls = detect(series(make(), ONSETS, noise=0))
+    assert_onsets(calls, ONSETS)
+    np.testing.assert_allclose(calls["end"], ONSETS + len(make()) / RATE, atol=0.001)
 
 
 @pytest.mark.parametrize("length", [0, 1, 300, 800, 5000, RATE])

@@ -22,7 +22,7 @@ EDGE = 1e-4  # its first and last sweeps are followed down to 40 dB below the pe
 LAGS = np.arange(1, 21)[:, None]
 MASKED = 10 ** (-1 - 0.07 * LAGS)
 FALL, RISE = 9, 2  # columns per frame: calls sweep down by 40 kHz/ms, but up only slowly
-STRIDE = 3  # frames per step along a sound that has been level for 6 ms
+STRIDE = 3  # frames per step along a sound that has been level for 3 ms
 TONE = 48  # frames: a level sound of 16 ms is a constant-frequency call, or nothing
 TONE_HZ = 40_000  # below this, a faint level tone is more often an insect than a bat
 LONGEST = 390  # frames: no bat's call lasts 130 ms
@@ -49,7 +49,7 @@ class Ridge(NamedTuple):
 
     @property
     def length(self) -> int:
-        return self.stop - self.frames[0]
+        return self.frames[-1] + 1 - self.frames[0]
 
     @property
     def level(self) -> float:
@@ -153,7 +153,7 @@ def _body(
             break
         else:
             steady = 0
-        frame += onward * STRIDE if steady > 18 else onward
+        frame += onward * STRIDE if steady > 9 else onward
     return points, peak
 
 

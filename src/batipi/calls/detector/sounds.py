@@ -70,7 +70,7 @@ def _whistles(spectrogram: Spectrogram) -> tuple[list[Sound], list[Sound]]:
             spent[blocks, max(min(ridge.columns) - 2, 0) : max(ridge.columns) + 3] = True
             if sound.contrast >= FAINT_DB:
                 (sure if sound.contrast >= EVEN_DB else doubtful).append(sound)
-        seeds = [seed for seed in seeds if not spent[seed[0] // BLOCK, seed[1]]]
+        seeds = [seed for seed in seeds if not spent.item(seed[0] // BLOCK, seed[1])]
     return sure, doubtful
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from statistics import median
 from typing import Self, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ Columns = TypeVar("Columns", float, NDArray[np.float64])
 
 FRAME_RATE = 3000  # frames overlap by half, so a window is 0.67 ms and a bin 1.5 kHz
 FAST_LENGTHS = [factor << shift for shift in range(7) for factor in (8, 9, 10, 12, 15)]
-MAX_HZ = 165_000
+MAX_HZ = 165_000  # the very few bats that call higher have a lower harmonic
 BLOCK = 6  # frames that are averaged wherever 2 ms is fine enough
 BATCH = 256  # frames per transform, few enough to stay in the processor's cache
 
@@ -51,8 +52,8 @@ class Spectrogram:
         power = _power(samples, hop, slice(first_bin, last_bin))
         blocks = np.einsum("bfc->bc", power.reshape(-1, BLOCK, power.shape[1])) / BLOCK
         noise = _noise(blocks)
-        power /= noise
-        blocks /= noise
+        power *= 1 / noise
+        blocks *= 1 / noise
         return cls(samples, rate, hop, first_bin, noise, power, blocks, _before(blocks))
 
     @property
@@ -88,13 +89,15 @@ def _noise(blocks: Floats) -> Floats:
 
     A median would be the calls themselves for a horseshoe bat, which is rarely silent.
     """
-    sounding = blocks[blocks.any(axis=1)]  # dropouts and padding say nothing about the noise
-    if len(sounding) < len(blocks) / 4:  # the background itself is digital silence
-        sounding = blocks
-    some = np.sort(sounding[:: 1 + len(sounding) // 400].T.copy())
-    noise = some[:, some.shape[1] // 10] / 0.51  # that quantile of Gaussian noise, over its mean
+    some = blocks[:: 1 + len(blocks) // 300]
+    sounding = some[:, 0] > 0
+    # A dropout or padding says nothing about the noise. Silence between all sounds is the noise.
+    if sounding.mean() > 0.25 and np.count_nonzero(np.diff(sounding)) <= 4:
+        some = some[sounding]
+    ranked = np.sort(some.T.copy())
+    noise = ranked[:, len(some) // 10] / 0.51  # that quantile of Gaussian noise, over its mean
     # In a band that a filter has emptied, mere leakage from a loud call would look loud.
-    least = max(np.median(noise[:48]) / 4, blocks.max() * 1e-8, 1e-24)
+    least = max(median(noise[:48].tolist()) / 4, blocks.max() * 1e-8, 1e-24)
     return np.maximum(noise, np.float32(least))
 
 
@@ -104,5 +107,5 @@ def _before(blocks: Floats) -> Floats:
     low, high = np.minimum(padded[:-1], padded[1:]), np.maximum(padded[:-1], padded[1:])
     # Of the first four, only the middle two can be the median.
     a, b = np.maximum(low[:-3], low[2:-1]), np.minimum(high[:-3], high[2:-1])
-    median = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), padded[4:]))
-    return np.maximum(median, 1, out=median)
+    middle = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), padded[4:]))
+    return np.maximum(middle, 1, out=middle)
