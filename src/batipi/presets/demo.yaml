@@ -84,14 +84,14 @@ models:
       patience: null
   calls:
     features: {max_calls: 24}
-    network: {use_intervals: true, members: 1}
+    network: {use_intervals: true, members: 2}
     training:
-      learning_rate: [0.003]
+      learning_rate: [0.006]
       weight_decay: [0.05]
       schedule: one_cycle
-      batch_size: 10
+      batch_size: 16
       accumulation: 1
-      epochs: 40
+      epochs: 80
       patience: null
 
 baselines:

@@ -24,24 +24,26 @@ DYNAMIC_RANGE_DB = 60
 def extract(
     samples: NDArray[np.float32], rate: int, calls: Calls, params: CallFeatures
 ) -> Features:
-    """`crops` and `noise` in dB above each call's floor, and `intervals` in seconds (0 if none)."""
+    """`crops` in dB above the noise, and the `intervals` before and after in seconds (0: none)."""
+    if not len(calls):
+        blank = np.zeros((1, len(HERTZ), len(TIMES)), np.float16)
+        return {"crops": blank, "intervals": np.zeros((1, 2), np.float32)}
     onsets = np.round(calls["onset"] * rate).astype(int)
     gaps = np.diff(onsets) / rate
-    intervals = np.stack([np.r_[0, gaps], np.r_[gaps, 0]], axis=1)[: len(calls)]
+    intervals = np.stack([np.r_[0, gaps], np.r_[gaps, 0]], axis=1)
 
     first = np.maximum(np.round(calls["protected_start"] * rate), 0)
     # In a buzz, the next call would show the interval to it.
     stop = np.minimum(np.round(calls["protected_end"] * rate), np.r_[onsets[1:], len(samples)])
     power, heard = _spectrograms(samples, rate, onsets, first, stop)
 
-    # The loudest calls are the clearest. Their order is no accident of where they stood.
-    peaks = power.max(axis=(1, 2))
-    kept = np.argsort(-peaks, kind="stable")[: params.max_calls]
-    floor = peaks[kept, None, None] * 10 ** (-DYNAMIC_RANGE_DB / 10) + 1e-20
-    crops = 10 * np.log10(np.maximum(power[kept] / floor, 1))
+    floor = power.max(axis=(1, 2), keepdims=True) * 10 ** (-DYNAMIC_RANGE_DB / 10) + 1e-20
+    crops = 10 * np.log10(np.maximum(power / np.maximum(_noise(power, heard), floor), 1))
+
+    # Keep the clearest calls. Where a call stood in the segment plays no part.
+    kept = np.argsort(-crops.max(axis=(1, 2)), kind="stable")[: params.max_calls]
     return {
-        "crops": crops.astype(np.float16),
-        "noise": _noise_levels(crops, heard[kept]).astype(np.float16),
+        "crops": crops[kept].astype(np.float16),
         "intervals": intervals[kept].astype(np.float32),
     }
 
@@ -73,11 +75,12 @@ def _fourier_basis(rate: int) -> NDArray[np.float32]:
     return np.hstack([window * np.cos(phase), window * np.sin(phase)]).astype(np.float32)
 
 
-def _noise_levels(crops: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """The level at each frequency once sweeps (brief) and tones (narrow) are set aside."""
-    ranked = np.sort(np.where(heard[:, None], crops, np.inf), axis=2)
+def _noise(power: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """The power at each frequency once sweeps (brief) and tones (narrow) are set aside."""
+    ranked = np.sort(np.where(heard[:, None], power, np.inf), axis=2)
     quiet = np.take_along_axis(ranked, (heard.sum(axis=1) // 3)[:, None, None], axis=2)[..., 0]
     padded = np.pad(np.nan_to_num(quiet, posinf=0), [(0, 0), (NOISE_BINS // 2,) * 2], "edge")
     bands = np.lib.stride_tricks.sliding_window_view(padded, NOISE_BINS, axis=1)
-    levels: NDArray[np.float32] = np.sort(bands, axis=2)[..., NOISE_BINS // 3]
+    # The power of noise is exponential, and its mean is 2.5 times its lower tertile.
+    levels: NDArray[np.float32] = 2.5 * np.sort(bands, axis=2)[..., NOISE_BINS // 2, None]
     return levels
