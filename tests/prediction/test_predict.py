@@ -141,6 +141,13 @@ def test_a_kept_result_is_used_only_while_nothing_has_changed(model, tmp_path):
     assert computes()
 
 
+def test_a_file_without_calls_is_kept_too_and_never_reaches_the_network(tmp_path):
+    (make_checkpoint(tmp_path / "model") / WEIGHTS_FILE).write_bytes(b"would not load")
+    sf.write(tmp_path / "silence.wav", np.zeros(50_000), 256_000)
+    runs = [predict(tmp_path, tmp_path / "model", resume=tmp_path / "kept") for _ in range(2)]
+    assert [list(run.files["status"]) for run in runs] == [["no_calls"]] * 2
+
+
 def test_a_model_that_cannot_be_used_is_refused(tmp_path):
     write_recording(tmp_path / "a.wav")
     with pytest.raises(InputError, match="is not a model"):

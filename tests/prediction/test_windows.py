@@ -3,9 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from batipi.calls.detection import detect_calls
 from batipi.calls.sequence import make_calls
+from batipi.prediction import windows
 from batipi.prediction.windows import cut_windows, window_features
-from tests.prediction.material import make_card
+from tests.prediction.material import PARAMS, make_card, simulated
 
 a_call = st.tuples(
     st.one_of(st.floats(0.0002, 0.3), st.floats(0.3, 5)),  # the silence before it
@@ -32,14 +34,14 @@ def test_every_call_is_whole_in_exactly_one_window(shapes, rate, duration, tail)
         protected_start=np.maximum(onsets - 0.001, 0),
         protected_end=np.minimum(ends + echoes, frames / rate),
     )
-    windows = cut_windows(calls, frames, rate, duration)
+    cut = cut_windows(calls, frames, rate, duration)
 
-    spans = np.array([window.span for window in windows])
+    spans = np.array([window.span for window in cut])
     assert (np.diff([0, *spans.ravel(), frames]) >= 0).all()
     assert (np.diff(spans) <= round(duration * rate)).all()
-    assert all(len(window.calls) for window in windows)
+    assert all(len(window.calls) for window in cut)
     for name, tolerance in [("onset", 1e-9), ("end", 1 / rate)]:
-        found = np.concatenate([own[name] + start / rate for (start, _), own in windows])
+        found = np.concatenate([own[name] + start / rate for (start, _), own in cut])
         assert found == pytest.approx(calls[name], abs=tolerance)
 
 
@@ -59,3 +61,12 @@ def test_a_clip_that_is_all_call_gets_features_of_the_usual_size():
     samples = np.sin(np.arange(2560, dtype=np.float32))
     calls = make_calls([0], end=0.01, protected_start=0, protected_end=0.01, confidence=1)
     assert window_features(samples, 256_000, calls, make_card("passt"))["mel"].shape == (128, 2000)
+
+
+@pytest.mark.parametrize("model", sorted(windows.DEAF_TO_PADDING))
+def test_padding_is_skipped_only_where_it_changes_nothing(model, monkeypatch):
+    samples, rate, _ = simulated()
+    calls = detect_calls(samples, rate, PARAMS.detector)
+    bare = window_features(samples, rate, calls, make_card(model))
+    monkeypatch.setattr(windows, "DEAF_TO_PADDING", set())
+    np.testing.assert_equal(bare, window_features(samples, rate, calls, make_card(model)))

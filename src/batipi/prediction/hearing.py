@@ -7,10 +7,8 @@ task, and a batch of the network never holds windows of two files.
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property, partial
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +21,10 @@ from batipi.errors import InputError
 from batipi.models.card import Card
 from batipi.models.registry import Features
 from batipi.params import DataParams
+from batipi.prediction.network import LazyNetwork
 from batipi.prediction.windows import Window, cut_windows, window_features
 from batipi.recordings.audio import AudioFile
 from batipi.workers import map_ahead, worker_count, worker_pool
-
-if TYPE_CHECKING:
-    from torch import nn
 
 WHOLE_FRAMES = 2**25  # a file up to this long is decoded once and held; a longer one is streamed
 BUNDLE_BYTES = 2**24  # of short files in one task
@@ -57,7 +53,7 @@ class Prepared(NamedTuple):
 
 @dataclass
 class Listener:
-    model: Path
+    network: LazyNetwork
     card: Card
     data: DataParams  # gives the time expansion and channel of files that have none of their own
     advance: Callable[[float], object]  # is told how many more bytes of the files are done
@@ -78,7 +74,8 @@ class Listener:
                     yield outcome
                 else:
                     audio, calls, windows, features = outcome
-                    yield self._heard(audio, calls, windows, [self._logits(features)])
+                    logits = [self.network.logits(features)] if features else []
+                    yield self._heard(audio, calls, windows, logits)
 
     def _stream(
         self, pool: Executor, ahead: int, audio: AudioFile, size: int
@@ -90,7 +87,7 @@ class Listener:
         def tracked(results: Iterator[T | InputError], count: int) -> Iterator[T]:
             nonlocal left
             for result in results:
-                _ = self._network  # loaded now, while the workers have plenty to do
+                _ = self.network.module  # loaded now, while the workers have plenty to do
                 if isinstance(result, InputError):
                     faults.append(result)
                     return
@@ -105,7 +102,7 @@ class Listener:
         firsts = range(0, len(windows), WINDOWS_PER_TASK)
         groups = [windows[first : first + WINDOWS_PER_TASK] for first in firsts]
         made = map_ahead(pool, partial(_read_features, self.card, audio), groups, ahead)
-        logits = [self._logits(features) for features in tracked(made, len(groups))]
+        logits = [self.network.logits(features) for features in tracked(made, len(groups))]
         self.advance(left)
         return faults[0] if faults else self._heard(audio, calls, windows, logits)
 
@@ -113,22 +110,8 @@ class Listener:
         self, audio: AudioFile, calls: Calls, windows: list[Window], logits: list[NDArray]
     ) -> Heard:
         rows = np.array([(*window.span, len(window.calls)) for window in windows], np.int64)
-        return Heard(audio, calls, rows.reshape(-1, 3), np.concatenate([self._logits([]), *logits]))
-
-    def _logits(self, features: list[Features]) -> NDArray[np.float32]:
-        if not features:
-            return np.zeros((0, len(self.card.classes)), np.float32)
-        from batipi.models.inference import compute_logits
-
-        return compute_logits(self._network, features).numpy()
-
-    @cached_property
-    def _network(self) -> "nn.Module":
-        """Loaded once the workers have started, so that they neither wait for torch nor hold it."""
-        from batipi.models.checkpoint import load_checkpoint
-
-        import_module("batipi.tables")  # needed at the end, when the other cores would be idle
-        return load_checkpoint(self.model)[0]
+        none = np.zeros((0, len(self.card.classes)), np.float32)
+        return Heard(audio, calls, rows.reshape(-1, 3), np.concatenate([none, *logits]))
 
 
 def _bundles(inputs: Sequence[Input], sizes: Sequence[int]) -> Iterator[list[Input]]:

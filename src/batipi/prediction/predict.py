@@ -19,6 +19,7 @@ from batipi.models.card import Card, read_card
 from batipi.params import DataParams, load_params
 from batipi.prediction.answers import Answers
 from batipi.prediction.hearing import Heard, Listener
+from batipi.prediction.network import LazyNetwork
 from batipi.prediction.pooling import MIN_PROBABILITY
 from batipi.prediction.resume import ResultStore
 
@@ -60,27 +61,25 @@ def predict_inputs(
     inputs: list[Input], model: Path, data: DataParams, min_probability: float, resume: Path | None
 ) -> Answers:
     card = field_card(model)
+    if card.source == "simulated":
+        log.warning(SIMULATED)
     store = ResultStore(resume, model, data, inputs) if resume else None
     results: dict[Input, Heard | InputError] = {}
     if store:
         results = {given: heard for given in inputs if (heard := store.get(given))}
     if results:
         log.info(f"Resuming: {len(results)} of {len(inputs)} files are done already.")
-    answers = Answers(card, {}, min_probability)
-    if answers.simulated:
-        log.warning(SIMULATED)
 
     todo = [given for given in inputs if given not in results]
     sizes = [_size(given.path) for given in todo]
     with tqdm(desc="Audio", total=sum(sizes), unit="B", unit_scale=True, disable=None) as bar:
-        outcomes = Listener(model, card, data, bar.update).hear(todo, sizes)
+        outcomes = Listener(LazyNetwork(model), card, data, bar.update).hear(todo, sizes)
         for given, result in zip(todo, outcomes, strict=True):
             results[given] = result
             # What could not be read is tried again: the card may have been out of its reader.
             if store and isinstance(result, Heard):
                 store.put(given, result)
-    answers.results.update((given.name, results[given]) for given in inputs)
-    return answers
+    return Answers(card, {given.name: results[given] for given in inputs}, min_probability)
 
 
 def field_card(model: Path) -> Card:

@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 import batipi
 from batipi.calls.detector.inputs import Input
+from batipi.calls.sequence import make_calls
 from batipi.errors import InputError
 from batipi.files import atomic_path
 from batipi.params import DataParams
@@ -33,22 +34,29 @@ class ResultStore:
         self.paths = {}
         for given in inputs:
             name = hashlib.sha256(run.digest() + ascii((given, _stamp(given.path))).encode())
-            self.paths[given] = folder / f"{name.hexdigest()[:32]}.npz"
+            self.paths[given] = folder / f"{name.hexdigest()[:32]}.safetensors"
 
     def get(self, given: Input) -> Heard | None:
         try:
-            with self.paths[given].open("rb") as file, np.load(file) as saved:
-                audio = AudioFile(given.path, **json.loads(saved["audio"].item()))
-                return Heard(audio, saved["calls"], saved["windows"], saved["logits"])
-        except (OSError, EOFError, ValueError, BadZipFile):  # not there, or spoilt by a power cut
+            saved = load(self.paths[given].read_bytes())
+            audio = AudioFile(given.path, **json.loads(saved["audio"].tobytes()))
+        except (OSError, ValueError, SafetensorError):  # not there, or spoilt by a power cut
             return None
+        calls = saved["calls"].view(make_calls([]).dtype)
+        return Heard(audio, calls, saved["windows"], saved["logits"])
 
     def put(self, given: Input, heard: Heard) -> None:
-        audio = {name: value for name, value in asdict(heard.audio).items() if name != "path"}
+        audio = {name: value for name, value in vars(heard.audio).items() if name != "path"}
+        arrays = {
+            "audio": np.frombuffer(json.dumps(audio).encode(), np.uint8),
+            "calls": heard.calls.view(np.float64),
+            "windows": heard.windows,
+            "logits": heard.logits,
+        }
         path = self.paths[given]
         try:
             with atomic_path(path) as draft:
-                np.savez(draft, **vars(heard) | {"audio": json.dumps(audio)})
+                draft.write_bytes(save(arrays))
         except OSError as error:
             raise InputError(f"{path.parent} cannot be written ({error.strerror}).") from error
 

@@ -14,6 +14,8 @@ from batipi.timing.layout import Samples
 from batipi.timing.retime import retime, why_unusable
 
 NATURAL = Condition()
+# Their features come from the calls' own intervals alone, and padding takes as long as they do.
+DEAF_TO_PADDING = {"calls"}
 
 
 class Window(NamedTuple):
@@ -53,12 +55,15 @@ def cut_windows(calls: Calls, frames: int, rate: int, duration: float) -> list[W
 
 
 def window_features(samples: Samples, rate: int, calls: Calls, card: Card) -> Features:
-    length = round(card.duration * rate)
+    if card.model not in DEAF_TO_PADDING:
+        samples, calls = _padded(samples, rate, calls, round(card.duration * rate))
+    return extract_features(card.model, samples, rate, calls, card.model_params.features)
+
+
+def _padded(samples: Samples, rate: int, calls: Calls, length: int) -> tuple[Samples, Calls]:
     if why_unusable(calls, len(samples), rate, NATURAL, length):
         # It has no background to be padded with. Training leaves such a clip out; we must answer.
-        samples = np.pad(samples, (0, length - len(samples)))
-    else:
-        # The same draw for all, so that an answer does not depend on the file's name or company.
-        padded = retime(samples, rate, calls, NATURAL, length, random_stream(0, "predict"))
-        samples, calls = padded.samples, padded.calls
-    return extract_features(card.model, samples, rate, calls, card.model_params.features)
+        return np.pad(samples, (0, length - len(samples))), calls
+    # The same draw for all, so that an answer does not depend on the file's name or company.
+    padded = retime(samples, rate, calls, NATURAL, length, random_stream(0, "predict"))
+    return padded.samples, padded.calls

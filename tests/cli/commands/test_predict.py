@@ -112,6 +112,14 @@ def test_a_table_is_replaced_until_a_person_edits_it(tmp_path):
     assert table.read_text() == edited
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_link_is_not_replaced(tmp_path):
+    (tmp_path / "empty").touch()
+    (tmp_path / "link.csv").symlink_to("empty")
+    assert "is a link" in predict("--out", "link.csv", succeeds=False)
+    assert (tmp_path / "link.csv").is_symlink()
+
+
 def test_a_persons_labels_are_kept_and_the_rest_is_written(tmp_path):
     write_recording(tmp_path / "night" / "b.wav")
     (tmp_path / "night" / "a.txt").write_text("mine")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,8 +74,6 @@ def predict(
     gets a row with the reason. A table or label file that a person made or edited is never
     replaced.
     """
-    # Idle threads of torch would spin on the cores that the workers need.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from batipi.calls.detector.inputs import list_inputs
     from batipi.prediction.pooling import MIN_PROBABILITY
     from batipi.prediction.predict import SIMULATED, field_card, predict_inputs
@@ -123,7 +120,7 @@ def _output_folder(folder: Path) -> OutputFolder:
 
 def _check_tables(targets: list[Path]) -> None:
     """Refuse now what would be refused after hours of work."""
-    from batipi.recordings.folder import SHEET
+    from batipi.recordings.sheet import SHEET
 
     if len({str(path.resolve()).casefold() for path in targets}) < len(targets):
         raise InputError("--out, --windows and --calls must name different files.")
@@ -133,6 +130,8 @@ def _check_tables(targets: list[Path]) -> None:
                 f"{SHEET} is the name of a person's own table of recordings, and a model's answers"
                 " would pass for their identifications. Choose another name."
             )
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise InputError(f"{path} is a link or a device. Name a file.")
         if path.is_file() and not path.stat().st_size:
             path.unlink()  # a script's temporary file
         _output_folder(path.parent).check(path)

@@ -1,0 +1,65 @@
+"""A checkpoint's network, which costs nothing until it is needed."""
+
+import gc
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batipi.models.registry import Features
+
+if TYPE_CHECKING:
+    from torch import nn
+
+# Parameters. A smaller network is slower on several threads, which wait for the workers' cores.
+THREADED_FROM = 2_000_000
+
+
+class LazyNetwork:
+    """Loaded once the workers have started, so that they neither wait for torch nor hold it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def module(self) -> "nn.Module":
+        if "torch" not in sys.modules:
+            _import_libraries()
+        from batipi.models.checkpoint import load_checkpoint
+
+        return load_checkpoint(self.folder)[0]
+
+    def logits(self, windows: list[Features]) -> NDArray[np.float32]:
+        small = self._size < THREADED_FROM
+        import torch
+
+        from batipi.models.inference import compute_logits
+
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1 if small else threads)
+        try:
+            return compute_logits(self.module, windows).numpy()
+        finally:
+            torch.set_num_threads(threads)
+
+    @cached_property
+    def _size(self) -> int:
+        return sum(parameter.numel() for parameter in self.module.parameters())
+
+
+def _import_libraries() -> None:
+    """They make a million objects that last, which the collector would search again and again."""
+    gc.disable()
+    try:
+        import torch  # noqa: F401
+
+        from batipi.tables import FileAnswers, make_table
+
+        # pandera loads more on its first table. At the end, the other cores would be idle for it.
+        make_table(FileAnswers, [])
+        gc.freeze()
+    finally:
+        gc.enable()
