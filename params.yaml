@@ -112,10 +112,10 @@ simulator:
   snr_db: [20, 40]  # of a recording's loudest call
   variation: 1.0  # how much individuals differ
   species:  # contour_khz is the frequency at each share of the call's duration
-    - name: Pipistrellus pipistrellus
-      contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}
-      duration_ms: 5.5
-      ipi_ms: 90
+    - name: Myotis mystacinus
+      contour_khz: {0: 90, 0.3: 61, 0.7: 44, 1: 30}
+      duration_ms: 3.6
+      ipi_ms: 95
     - name: Myotis daubentonii
       contour_khz: {0: 85, 0.3: 58, 0.7: 42, 1: 27}
       duration_ms: 4

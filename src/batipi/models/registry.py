@@ -4,7 +4,8 @@ A model is a package with two modules, so that a changed network recomputes no f
 
 - `features.extract(samples, rate, calls, params)` returns one segment's named arrays.
 - `network.build(classes, params)` returns a module that takes a batch of those arrays by name and
-  returns logits. `network.initialize(module, params)` loads the weights that training starts from.
+  returns logits. In training it may return several votes, shaped (batch, classes, votes).
+- `network.initialize(module, params)` loads the weights that training starts from.
 """
 
 from importlib import import_module

@@ -168,7 +168,7 @@ def _train(
                     inputs = collate([features[segments[index]] for index in batch], device)
                     with autocast(device):
                         logits = network(**inputs)
-                    loss = cross_entropy(logits.float(), labels[batch].to(device), reduction="sum")
+                    loss = _summed_loss(logits, labels[batch].to(device))
                     scaler.scale(loss / per_step).backward()
                     total += loss.detach()
                 scaler.step(optimizer)
@@ -177,6 +177,13 @@ def _train(
                 schedule.step()
                 progress.update()
             yield total.item() / len(segments)
+
+
+def _summed_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """Cross-entropy, summed over clips. Where a clip has several votes, it is their mean."""
+    votes = logits.float().reshape(*logits.shape[:2], -1)
+    targets = labels[:, None].expand(-1, votes.shape[2])
+    return cross_entropy(votes, targets, reduction="none").mean(dim=1).sum()
 
 
 def _one_cycle(step: int, steps: int) -> float:

@@ -34,11 +34,7 @@ class Member(nn.Module):
         self.classify = nn.Linear(EMBEDDING, classes)
         # Scores learned from the embedding overfit, so attention only weighs the two cues anew.
         self.attend = _silent_at_first(nn.Linear(len(CLARITY), 1, bias=False))
-        self.timing = (
-            nn.Sequential(nn.Linear(5, 32), nn.GELU(), _silent_at_first(nn.Linear(32, classes)))
-            if use_intervals
-            else None
-        )
+        self.timing = _silent_at_first(nn.Linear(3, classes, bias=False)) if use_intervals else None
 
     def forward(self, images: torch.Tensor, timing: torch.Tensor) -> torch.Tensor:
         """Each call's logits."""
@@ -119,11 +115,11 @@ def _cues(crops: torch.Tensor, images: torch.Tensor) -> torch.Tensor:
 
 
 def _describe(intervals: torch.Tensor) -> torch.Tensor:
-    """Whether a call has an interval before and after it, their logarithms, and their contrast."""
+    """Tempo, as the log intervals before and after a call, and rhythm, as their contrast."""
     known = intervals > 0
     logs = torch.where(known, 2 * (intervals / 0.1).log(), 0)
     contrast = logs.diff(dim=1).abs() * known.all(dim=1, keepdim=True)
-    return torch.cat([known, logs, contrast], dim=1)
+    return torch.cat([logs, contrast], dim=1)
 
 
 def _by_segment(values: torch.Tensor, present: torch.Tensor, padding: float) -> torch.Tensor:
