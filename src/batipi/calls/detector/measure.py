@@ -20,7 +20,7 @@ def describe(spectrogram: Spectrogram, ridges: list[Ridge], confidence: ArrayLik
         return make_calls([])
     starts, stops = np.array([(ridge.start, ridge.stop) for ridge in ridges]).T
     levels = np.array([ridge.level for ridge in ridges])
-    bands = np.array([(min(ridge.columns), max(ridge.columns)) for ridge in ridges])
+    bands = np.array([(ridge.low, ridge.high) for ridge in ridges])
     spectra = np.array([spectrogram.power[r.start : r.stop].sum(axis=0) for r in ridges])
     spectra /= (stops - starts)[:, None]
     duration = len(spectrogram.samples) / spectrogram.rate

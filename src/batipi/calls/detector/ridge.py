@@ -38,31 +38,20 @@ class Ridge(NamedTuple):
     columns: tuple[int, ...]
     levels: tuple[float, ...]
     peak: int  # the index of the highest level
-
-    @property
-    def start(self) -> int:
-        return self.frames[0]
-
-    @property
-    def stop(self) -> int:
-        return self.frames[-1] + 1
-
-    @property
-    def length(self) -> int:
-        return self.frames[-1] + 1 - self.frames[0]
-
-    @property
-    def level(self) -> float:
-        return self.levels[self.peak]
-
-    @property
-    def column(self) -> int:
-        return self.columns[self.peak]
+    column: int  # at the peak
+    level: float
+    start: int  # frames
+    stop: int
+    length: int
+    low: int  # columns
+    high: int
 
 
 def make_ridge(points: Iterable[Point]) -> Ridge:
     frames, columns, levels = zip(*points, strict=True)
-    return Ridge(frames, columns, levels, levels.index(max(levels)))
+    peak, start, stop = levels.index(max(levels)), frames[0], frames[-1] + 1
+    extent = start, stop, stop - start, min(columns), max(columns)
+    return Ridge(frames, columns, levels, peak, columns[peak], levels[peak], *extent)
 
 
 def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
@@ -93,7 +82,7 @@ def find_seeds(spectrogram: Spectrogram) -> list[Cell]:
 def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     """The ridge through a cell, kept within `frames`."""
     frame, column = seed
-    point = (frame, column, spectrogram.power.item(seed))
+    point = (frame, column, spectrogram.cells[seed])
     around = spectrogram.before[frame // BLOCK, max(column - 3, 0) : column + 4].tolist()
     # What sounded in a faint seed's own column may be the call itself, swelling slowly.
     background = max(around[0], around[-1]) if point[2] < FAINT else around[min(column, 3)]
@@ -111,7 +100,7 @@ def follow(spectrogram: Spectrogram, seed: Cell, frames: range) -> Ridge:
     ):
         tone = _faint_tone(spectrogram, seed, audible / AUDIBLE * AUDIBLE_BLOCK, frames)
         if len(tone) > max(length, TONE):
-            body = [(at, column, spectrogram.power.item(at, column)) for at in tone[::STRIDE]]
+            body = [(at, column, spectrogram.cells[at, column]) for at in tone[::STRIDE]]
     elif length >= TONE // 2:
         body += _last_sweep(spectrogram, body, peak * BODY, frames.stop)
     head = _head(spectrogram, body[0], peak * EDGE, frames.start)
@@ -124,21 +113,24 @@ def _body(
 ) -> tuple[list[Point], float]:
     """Walk on or back while the sound stays near its peak level, which is also returned.
 
-    This loop is where most time goes, hence the flat array and the lack of `min` and `max`.
+    This loop is where most time goes, hence the lack of `min` and `max`.
     """
-    flat, width = spectrogram.power.ravel(), spectrogram.power.shape[1]
+    cells, loudest = spectrogram.cells, spectrogram.loudest
     last, column, peak = start
-    frames, onward = frames[:LONGEST], frames.step
+    onward = frames.step
     down, up = (FALL, RISE) if onward > 0 else (RISE, FALL)
-    bottom, top = 0, width - 1
+    bottom, top = 0, len(spectrogram.noise) - 1
     points: list[Point] = []
-    frame, steady = frames.start, 0
-    while frame in frames:
+    frame, steady, limit = frames.start, 0, frames[:LONGEST].stop * onward
+    while frame * onward < limit:
         low = column - down if column - down > bottom else bottom
         high = column + up if column + up < top else top
-        row = frame * width
-        best = low + int(flat[row + low : row + high + 1].argmax())
-        level = flat.item(row + best)
+        # The frame's loudest cell is mostly either within reach, or too weak like all the others.
+        best = loudest[frame]
+        level = cells[frame, best]
+        if not low <= best <= high and level > audible and level > peak * BODY:
+            best = low + int(spectrogram.power[frame, low : high + 1].argmax())
+            level = cells[frame, best]
         if level > peak * BODY and level > audible + abs(best - column):
             points.append((frame, best, level))
             steady = steady + 1 if -1 <= best - column <= 1 else 0
@@ -190,14 +182,18 @@ def _last_sweep(spectrogram: Spectrogram, body: list[Point], peak: float, stop: 
 def _head(spectrogram: Spectrogram, point: Point, floor: float, first: int) -> list[Point]:
     """Walk back from the body while the sound stands out from what preceded the call."""
     last, column, _ = point
+    cells, loudest = spectrogram.cells, spectrogram.loudest
     before = spectrogram.before[last // BLOCK].data
     points = []
     for frame in range(last - 1, max(first, last - LONGEST) - 1, -1):
         if last - frame > 2:
             break
+        audible, most = AUDIBLE + 2 * (last - frame), cells[frame, loudest[frame]]
+        if most <= audible or most <= floor:
+            continue
         near = slice(max(column - RISE - 1, 0), column + FALL + 1)
         rises = list(map(truediv, spectrogram.power[frame, near].tolist(), before[near]))
-        if (rise := max(rises)) > AUDIBLE + 2 * (last - frame):
+        if (rise := max(rises)) > audible:
             best = near.start + rises.index(rise)
             if (level := rise * before[best]) > floor:
                 points.append((frame, best, level))
@@ -210,9 +206,10 @@ def _tail(spectrogram: Spectrogram, point: Point, floor: float, stop: int) -> li
     last, column, _ = point
     points = []
     for frame in range(last + 1, stop):
-        low = max(column - FALL, 0)
-        best = low + int(spectrogram.power[frame, low : column + 1].argmax())
-        level = spectrogram.power.item(frame, best)
+        low, best = max(column - FALL, 0), spectrogram.loudest[frame]
+        if not low <= best <= column:
+            best = low + int(spectrogram.power[frame, low : column + 1].argmax())
+        level = spectrogram.cells[frame, best]
         if best == column or level < max(floor, 2 * AUDIBLE):
             break
         points.append((frame, best, level))

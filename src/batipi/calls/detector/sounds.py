@@ -67,7 +67,7 @@ def _whistles(spectrogram: Spectrogram) -> tuple[list[Sound], list[Sound]]:
         for sound in judge(spectrogram, ridges):
             ridge = sound.ridge
             blocks = slice(ridge.start // BLOCK, (ridge.stop - 1) // BLOCK + 1)
-            spent[blocks, max(min(ridge.columns) - 2, 0) : max(ridge.columns) + 3] = True
+            spent[blocks, max(ridge.low - 2, 0) : ridge.high + 3] = True
             if sound.contrast >= FAINT_DB:
                 (sure if sound.contrast >= EVEN_DB else doubtful).append(sound)
         seeds = [seed for seed in seeds if not spent.item(seed[0] // BLOCK, seed[1])]
@@ -91,7 +91,7 @@ def _in_series(spectrogram: Spectrogram, sound: Sound, clear: list[Sound]) -> bo
     return any(
         other is not sound
         and abs(other.ridge.start - sound.ridge.start) * spectrogram.step < SERIES
-        and min(other.ridge.columns) - 1 <= sound.ridge.column <= max(other.ridge.columns) + 1
+        and other.ridge.low - 1 <= sound.ridge.column <= other.ridge.high + 1
         and abs(other.slope - sound.slope) <= 5 - min(other.slope, sound.slope) / 2
         for other in clear[max(place - 3, 0) : place + 3]
     )

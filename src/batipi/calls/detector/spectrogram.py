@@ -16,7 +16,7 @@ FRAME_RATE = 3000  # frames overlap by half, so a window is 0.67 ms and a bin 1.
 FAST_LENGTHS = [factor << shift for shift in range(7) for factor in (8, 9, 10, 12, 15)]
 MAX_HZ = 165_000  # the very few bats that call higher have a lower harmonic
 BLOCK = 6  # frames that are averaged wherever 2 ms is fine enough
-BATCH = 256  # frames per transform, few enough to stay in the processor's cache
+BATCH = 768  # frames per transform, few enough to stay in the processor's cache
 
 
 @cache
@@ -42,6 +42,9 @@ class Spectrogram:
     power: Floats  # over the noise
     blocks: Floats  # `power`, averaged over BLOCK frames
     before: Floats  # for each block, what was already sounding: never less than the noise
+    # Python reads single values from a memoryview far quicker than from an array.
+    cells: "memoryview[float]"  # `power` again
+    loudest: "memoryview[int]"  # each frame's highest column
 
     @classmethod
     def of(cls, samples: Floats, rate: int, min_hz: float) -> Self:
@@ -54,7 +57,9 @@ class Spectrogram:
         noise = _noise(blocks)
         power *= 1 / noise
         blocks *= 1 / noise
-        return cls(samples, rate, hop, first_bin, noise, power, blocks, _before(blocks))
+        cells, loudest = power.data, power.argmax(axis=1).data
+        before = _before(blocks)
+        return cls(samples, rate, hop, first_bin, noise, power, blocks, before, cells, loudest)
 
     @property
     def step(self) -> float:
@@ -72,15 +77,22 @@ class Spectrogram:
 def _power(samples: Floats, hop: int, bins: slice) -> Floats:
     """Whole blocks of frames. Those that would reach past either end of the audio are silent."""
     count = -(-(len(samples) + 1) // (hop * BLOCK)) * BLOCK
-    power = np.zeros((count, bins.stop - bins.start), np.float32)
+    power = np.empty((count, bins.stop - bins.start), np.float32)
+    power[0] = power[len(samples) // hop :] = 0
     if len(samples) < 2 * hop:
         return power
     frames = sliding_window_view(samples, 2 * hop)[::hop]
-    window = hann(2 * hop)
+    # NumPy is quickest on whole arrays of one shape, so nothing here is broadcast or sliced early.
+    windows = np.tile(hann(2 * hop), (BATCH, 1))
     for start in range(0, len(frames), BATCH):
+        batch = frames[start : start + BATCH].copy()
+        batch *= windows[: len(batch)]
         # Without a `norm`, numpy transforms in double precision, which takes twice as long.
-        spectra = np.fft.rfft(frames[start : start + BATCH] * window, norm="forward")
-        np.square(np.abs(spectra)[:, bins], out=power[start + 1 : start + 1 + len(spectra)])
+        spectra = np.fft.rfft(batch, norm="forward")
+        parts = spectra.view(np.float32)
+        parts *= parts
+        spectra *= 1 - 1j  # adds the imaginary square to the real one, far quicker than `abs`
+        power[start + 1 : start + 1 + len(batch)] = spectra.real[:, bins]
     return power
 
 
@@ -107,5 +119,6 @@ def _before(blocks: Floats) -> Floats:
     low, high = np.minimum(padded[:-1], padded[1:]), np.maximum(padded[:-1], padded[1:])
     # Of the first four, only the middle two can be the median.
     a, b = np.maximum(low[:-3], low[2:-1]), np.minimum(high[:-3], high[2:-1])
-    middle = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), padded[4:]))
-    return np.maximum(middle, 1, out=middle)
+    low, high = np.minimum(a, b, out=low[3:]), np.maximum(a, b, out=high[3:])
+    middle = np.maximum(low, np.minimum(high, padded[4:], out=high), out=low)
+    return middle.clip(1, np.inf, out=middle)

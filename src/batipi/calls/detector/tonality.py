@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from batipi.calls.detector.ridge import FAINT, LONGEST, TONE, TONE_HZ, Cell, Ridge
@@ -26,10 +27,14 @@ RINGING_CYCLES = 80  # a level sound shorter than this is something struck, as b
 SIZE = 128
 SLOPES = np.array([5, 0, -2.5, -5, -8, -11, -14, -18, -22, -27, -33, -40, -48, -58, -72])  # kHz/ms
 REACH = 6  # bins either side of the ridge in which the peak may lie
-BATCH = 48  # probes at a time, few enough to stay in the processor's cache
+BATCH = 96  # probes at a time, few enough to stay in the processor's cache
 
 _TIME = (np.arange(SIZE) / SIZE - 0.5) * 4 / FRAME_RATE
 _UNSWEEP = np.exp(-1j * np.pi * 1e6 * SLOPES[:, None] * _TIME**2).astype(np.complex64)
+_NEAR = SIZE // 2 + np.arange(-REACH, REACH + 1)
+# From a probe's bins straight to those near the ridge, with each sweep undone: one matrix product.
+_GATHER = np.fft.fft(np.fft.ifft(np.eye(SIZE, dtype=np.complex64))[:, None] * _UNSWEEP)
+_GATHER = _GATHER[..., _NEAR].reshape(SIZE, -1)
 # The neighbours lie 2 to 8 kHz from the peak, and further for a call so steep that it is brief.
 _FLANKS = np.rint(np.arange(3, 12) * np.clip(-SLOPES[:, None] / 18, 1, 1.7)).astype(int)
 _SIDES = np.array([-1, 1])[:, None, None]
@@ -76,14 +81,11 @@ def _probe(
     spectra = np.zeros((len(frames), 2 * hop + 1 + SIZE), np.complex64)
     spectra[:, SIZE // 2 : -SIZE // 2] = np.fft.rfft(snippets * hann(4 * hop), norm="forward")
     spectra[:, : SIZE // 2 + spectrogram.first_bin] = 0  # rumble, which a sweep would smear about
-    bands = spectra[each[:, None], 2 * (spectrogram.first_bin + columns[:, None]) + np.arange(SIZE)]
-    unswept = np.fft.ifft(bands, norm="ortho")[:, None] * _UNSWEEP
-    np.fft.fft(unswept, norm="ortho", out=unswept)
+    bands = sliding_window_view(spectra, SIZE, axis=1)[each, 2 * (spectrogram.first_bin + columns)]
 
-    first = SIZE // 2 - REACH
-    near = np.abs(unswept[:, :, first : SIZE - first + 1]).reshape(len(frames), -1)
-    slope, offset = np.divmod(near.argmax(axis=1), 2 * REACH + 1)
-    power, peak = np.abs(unswept[each, slope]) ** 2, first + offset
+    slope, offset = np.divmod(np.abs(bands @ _GATHER).argmax(axis=1), len(_NEAR))
+    unswept = np.fft.fft(np.fft.ifft(bands, norm="ortho") * _UNSWEEP[slope], norm="ortho")
+    power, peak = np.abs(unswept) ** 2, _NEAR[offset]
     below, above = power[each[:, None], peak[:, None] + _SIDES * _FLANKS[slope]].mean(axis=2)
     # The louder flank counts for more, or the edge of a band of noise would pass for a peak.
     around = (below + above + np.abs(below - above) / 2) / 2
@@ -117,7 +119,7 @@ def _weigh(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> Sound
 
 def _falls_steeply(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) -> bool:
     """A reflection just behind a steep call spoils its contrast, but not its slope."""
-    lowest = ridge.columns.index(min(ridge.columns))
+    lowest = ridge.columns.index(ridge.low)
     if lowest < 3 or len(probes) < 2:
         return False
     fall = spectrogram.hz(ridge.columns[lowest]) - spectrogram.hz(ridge.columns[0])
@@ -127,8 +129,8 @@ def _falls_steeply(spectrogram: Spectrogram, ridge: Ridge, probes: list[Probe]) 
 
 def _tone_contrast(spectrogram: Spectrogram, ridge: Ridge) -> float:
     """The contrast of a long, level sound, which averaging makes clear however faint it is."""
-    spectrum = spectrogram.power[ridge.frames[0] : ridge.stop].mean(axis=0).tolist()
-    column = ridge.column
-    around = max(1, spectrum[max(column - 3, 0)], spectrum[min(column + 3, len(spectrum) - 1)])
-    sharpness = spectrum[column] / around - 1
+    columns = max(ridge.column - 3, 0), ridge.column, ridge.column + 3
+    levels = spectrogram.power[ridge.start : ridge.stop].take(columns, axis=1, mode="clip")
+    below, at, above = (np.ones(ridge.length, np.float32) @ levels).tolist()
+    sharpness = at / max(ridge.length, below, above) - 1
     return 10 * math.log10(max(sharpness, 1e-9) * math.sqrt(2 * ridge.length))
