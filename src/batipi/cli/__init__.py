@@ -3,7 +3,9 @@
 import logging
 import os
 import pkgutil
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -39,6 +41,8 @@ class PackageGroup(click.Group):
 @click.version_option(package_name="batipi")
 def main() -> None:
     """Test whether a bat species classifier uses the rhythm of echolocation calls."""
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows cannot spell every file name
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("batipi")
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]

@@ -5,13 +5,40 @@ from pathlib import Path
 import pooch
 
 from batipi.errors import InputError
+from batipi.params import Params
+
+NO_BATDETECT2 = (
+    "BatDetect2 1.3.1 is not installed. Install the `baselines` extra (for non-commercial use "
+    "only), or take batdetect2 out of study.baselines."
+)
+
+
+def needed_files(params: Params) -> dict[str, str]:
+    """The location of each file of weights that the study needs, by its parameter."""
+    passt, needed = params.models.passt.network, {}
+    if "passt" in (*params.study.models, *params.study.final) and passt.pretrained:
+        needed["models.passt.network.weights"] = passt.weights
+    if "bat" in params.study.baselines:
+        needed["baselines.bat.weights"] = params.baselines.bat.weights
+    return needed
+
+
+def is_address(location: str) -> bool:
+    return "://" in location
+
+
+def local_file(location: str) -> Path:
+    """Where the file at `location` lies, or will lie once it is downloaded."""
+    if is_address(location):
+        return Path(pooch.os_cache("batipi"), "weights", pooch.utils.unique_file_name(location))
+    return Path(location).expanduser()
 
 
 def fetch_weights(location: str, parameter: str, sha256: str | None = None) -> Path:
     """The file at `location`, downloaded once into the user's cache if it is an address."""
     advice = f"Download the file by other means and set {parameter} to its path."
-    if "://" not in location:
-        path = Path(location).expanduser()
+    path = local_file(location)
+    if not is_address(location):
         if not path.is_file():
             raise InputError(f"{parameter} is {location}, which is not a file.")
         if sha256 and pooch.file_hash(str(path)) != sha256:
@@ -21,7 +48,7 @@ def fetch_weights(location: str, parameter: str, sha256: str | None = None) -> P
         return path
     pooch.get_logger().setLevel("WARNING")
     try:
-        return Path(pooch.retrieve(location, sha256, path=pooch.os_cache("batipi") / "weights"))
+        return Path(pooch.retrieve(location, sha256, path.name, path.parent))
     except OSError as error:
         raise InputError(
             f"Could not download {location} ({type(error).__name__}). {advice}"

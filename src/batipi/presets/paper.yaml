@@ -2,6 +2,7 @@
 study:
   models: [efficientnet, passt]
   baselines: [batdetect2, bat]
+  final: []
   protocol: paper
 data:
   source: chiroset

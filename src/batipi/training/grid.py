@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from batipi.params import TrainingParams
+from batipi.params import Params, TrainingParams
 
 
 class Point(NamedTuple):
@@ -27,3 +27,19 @@ def coinciding_points(training: TrainingParams) -> dict[Point, list[Point]]:
         decays = np.float32(1 - rate * decay) != 1
         alike.setdefault(Point(rate, decay if decays else 0), []).append(Point(rate, decay))
     return {points[0]: points for points in alike.values()}
+
+
+def count_fits(params: Params) -> int:
+    """The fits of the whole study. Those that coincide with another stage's are then not run."""
+    study = params.study
+
+    def points(model: str) -> int:
+        return len(coinciding_points(params.models[model].training))
+
+    # The paper's experiment 2 takes its grid point from experiment 1.
+    per_arm = sum(
+        points(model) * study.folds + (1 if study.protocol == "paper" else points(model))
+        for model in study.models
+    )
+    final = sum(points(model) * study.folds + 1 for model in study.final)
+    return per_arm * len(study.conditions) * study.repeats + final

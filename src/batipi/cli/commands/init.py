@@ -3,7 +3,9 @@
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -64,9 +66,7 @@ def init(folder: Path, preset: str | None, recordings: Path | None) -> None:
     template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
     for name in TEMPLATE_FILES:
         shutil.copyfile(template / name, folder / name)
-    source = {"data": {"source": "folder"}} if recordings else None
-    text = preset_text(preset or ("laptop" if recordings else "demo"), source)
-    (folder / paths.PARAMS).write_bytes(text.encode())
+    _write_params(folder / paths.PARAMS, preset or ("laptop" if recordings else "demo"), recordings)
     if recordings:
         _copy_recordings(recordings, folder / paths.RAW)
         run(*dvc, "add", paths.RAW.as_posix())
@@ -79,6 +79,18 @@ def init(folder: Path, preset: str | None, recordings: Path | None) -> None:
             f"{error}\nThe study is ready, but `dvc exp run` needs a first commit.", err=True
         )
     click.echo(f"The study is in {folder}. Go there, run `batipi check`, and then `dvc repro`.")
+
+
+def _write_params(path: Path, preset: str, recordings: Path | None) -> None:
+    from batipi.params import load_params
+
+    changes: dict[str, Any] = {"data": {"source": "folder"}} if recordings else {}
+    path.write_bytes(preset_text(preset, changes).encode())
+    baselines = load_params(path).study.baselines
+    if "batdetect2" in baselines and not find_spec("batdetect2"):
+        click.echo("BatDetect2 is not installed (the `baselines` extra), so the study omits it.")
+        changes["study"] = {"baselines": [name for name in baselines if name != "batdetect2"]}
+        path.write_bytes(preset_text(preset, changes).encode())
 
 
 def _copy_recordings(source: Path, target: Path) -> None:

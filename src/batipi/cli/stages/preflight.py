@@ -1,5 +1,7 @@
 """Stage `preflight`: stop on a mistake before anything slow begins."""
 
+from importlib.util import find_spec
+
 import click
 
 from batipi.cli import paths
@@ -9,7 +11,7 @@ from batipi.cli import paths
 def preflight() -> None:
     """Validate params.yaml, and make sure of the folders and weights that it names."""
     from batipi.errors import InputError
-    from batipi.models.weights import fetch_weights
+    from batipi.models.weights import NO_BATDETECT2, fetch_weights, needed_files
     from batipi.params import load_params
     from batipi.timing.schedule import find_condition
 
@@ -22,9 +24,8 @@ def preflight() -> None:
     if not params.data.path.is_dir():
         raise InputError(f"data.path is {params.data.path}, which is not a folder.")
 
-    passt = params.models.passt.network
-    if "passt" in (*params.study.models, *params.study.final) and passt.pretrained:
-        fetch_weights(passt.weights, "models.passt.network.weights")
-    if "bat" in params.study.baselines:
-        fetch_weights(params.baselines.bat.weights, "baselines.bat.weights")
+    if "batdetect2" in params.study.baselines and not find_spec("batdetect2"):
+        raise InputError(NO_BATDETECT2)
+    for parameter, location in needed_files(params).items():
+        fetch_weights(location, parameter)
     paths.CHECKED.write_bytes(b"params.yaml is valid.\n")

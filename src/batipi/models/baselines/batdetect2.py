@@ -20,6 +20,7 @@ from torch.nn.functional import interpolate, pad
 from batipi.errors import InputError
 from batipi.models.baselines.baseline import Answer
 from batipi.models.baselines.batdetect2_network import Network
+from batipi.models.weights import NO_BATDETECT2
 from batipi.params import Batdetect2Params
 
 RATE = 256_000
@@ -139,7 +140,4 @@ def _weights_path() -> Path:
         path = Path(package.origin).parent / "models" / "Net2DFast_UK_same.pth.tar"
         if path.is_file():
             return path
-    raise InputError(
-        "BatDetect2 1.3.1 is not installed. Install the `baselines` extra (for non-commercial use "
-        "only) with `pip install batdetect2==1.3.1`, or take batdetect2 out of study.baselines."
-    )
+    raise InputError(NO_BATDETECT2)

@@ -1,0 +1,119 @@
+"""`batipi check`."""
+
+from __future__ import annotations
+
+import shutil
+from contextlib import chdir, redirect_stdout
+from importlib import import_module
+from importlib.util import find_spec
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from batipi.cli import paths
+from batipi.errors import InputError
+
+if TYPE_CHECKING:
+    from batipi.params import Params
+
+LISTED = 20  # exclusions
+
+
+@click.command()
+@click.pass_context
+def check(context: click.Context) -> None:
+    """Show what the study would use and what to fix. It trains and changes nothing."""
+    import torch
+
+    from batipi.models.device import best_device, precision
+    from batipi.params import load_params
+    from batipi.timing.schedule import find_condition
+    from batipi.training.grid import count_fits
+
+    params = load_params(paths.PARAMS)
+    for name in params.study.conditions:
+        find_condition(params.conditions, name)
+    faults = _rehearse(context, params) + _show_weights(params)
+    device = best_device()
+    where = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
+    click.echo(f"Device: {where}, {str(precision(device)).removeprefix('torch.')}")
+    if device.type == "cpu" and "passt" in params.study.models:
+        click.echo("  passt would take days without a GPU. passt_tiny is made for a CPU.")
+    click.echo(f"Fits: at most {count_fits(params)}")
+    if faults:
+        raise InputError("\n".join(faults))
+    click.echo("Nothing to fix. Run `dvc repro`.")
+
+
+def _rehearse(context: click.Context, params: Params) -> list[str]:
+    """Run the stages up to the split in a scratch folder, and show their outcome."""
+    from ruamel.yaml import YAML
+
+    from batipi.cli.stages.recordings import recordings
+    from batipi.cli.stages.segments import segments
+    from batipi.cli.stages.split import split
+
+    values = params.model_dump(mode="json")
+    for section, key in [("data", "path"), ("chiroset", "local_copy"), ("chiroset", "cache")]:
+        if values[section][key]:
+            values[section][key] = str(Path(values[section][key]).expanduser().resolve())
+    faults = []
+    with TemporaryDirectory() as scratch:
+        YAML(typ="safe").dump(values, Path(scratch, paths.PARAMS))
+        if paths.ANNOTATIONS.is_dir():
+            shutil.copytree(paths.ANNOTATIONS, Path(scratch, paths.ANNOTATIONS))
+        with chdir(scratch):
+            try:
+                with redirect_stdout(StringIO()):
+                    for stage in (recordings, segments, split):
+                        context.invoke(stage)
+            except InputError as error:
+                faults.append(str(error))
+            _show_recordings(params)
+    return faults
+
+
+def _show_recordings(params: Params) -> None:
+    from batipi.tables import Exclusions, Splits, read_table
+
+    if (paths.SPLITS / "splits.csv").exists():
+        splits = read_table(Splits, paths.SPLITS / "splits.csv")
+        click.echo(f"Recordings ({params.data.source}): {splits['file'].nunique()}")
+        for species, own in splits.groupby("species"):
+            click.echo(f"  {own['file'].nunique():5} {species}, in {own['group'].nunique()} groups")
+    lists = [one / "excluded.csv" for one in (paths.RECORDINGS, paths.SEGMENTS, paths.SPLITS)]
+    excluded = [
+        f"  {row.file}: {row.reason}"
+        for path in filter(Path.exists, lists)
+        for row in read_table(Exclusions, path).itertuples()
+    ]
+    more = ["  ... `dvc repro split` writes the whole lists."] if excluded[LISTED:] else []
+    click.echo("\n".join([f"Excluded: {len(excluded)}", *excluded[:LISTED], *more]))
+
+
+def _show_weights(params: Params) -> list[str]:
+    from huggingface_hub import try_to_load_from_cache
+
+    from batipi.models.weights import NO_BATDETECT2, is_address, local_file, needed_files
+
+    faults, states = [], {}
+    download = "missing; `dvc repro` will download them"
+    for model in dict.fromkeys([*params.study.models, *params.study.final]):
+        imagenet = getattr(import_module(f"batipi.models.{model}.network"), "ARCHITECTURE", None)
+        if imagenet and params.models[model].network.pretrained:
+            cached = try_to_load_from_cache(f"timm/{imagenet}", "model.safetensors")
+            states[model] = "present" if isinstance(cached, str) else download
+    for parameter, location in needed_files(params).items():
+        states[parameter] = "present" if local_file(location).is_file() else download
+        if states[parameter] == download and not is_address(location):
+            states[parameter] = "missing"
+            faults.append(f"{parameter} is {location}, which is not a file.")
+    if "batdetect2" in params.study.baselines:
+        states["batdetect2"] = "present" if find_spec("batdetect2") else "missing"
+        faults += [NO_BATDETECT2] if states["batdetect2"] == "missing" else []
+    for name, state in states.items():
+        click.echo(f"Weights of {name}: {state}")
+    return faults
