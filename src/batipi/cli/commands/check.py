@@ -99,7 +99,8 @@ def _show_weights(params: Params) -> list[str]:
 
     from batipi.models.weights import NO_BATDETECT2, is_address, local_file, needed_files
 
-    faults, states = [], {}
+    faults = []
+    states: dict[str, str] = {}
     download = "missing; `dvc repro` will download them"
     for model in dict.fromkeys([*params.study.models, *params.study.final]):
         imagenet = getattr(import_module(f"batipi.models.{model}.network"), "ARCHITECTURE", None)

@@ -34,7 +34,8 @@ def final(model: str) -> None:
         features = cache_features(params, model, "natural", Path(scratch, "features"))
         trainer = make_trainer(params, model, segments, features)
         searches = trainer.strict({fold: segments[folds != fold] for fold in sorted(set(folds))}, 1)
-        logits, labels = [], []
+        logits = []
+        labels: list[int] = []
         for search in searches:
             folder = Path(scratch, "fold")
             card = make_card(params, trainer, "natural", search.chosen)

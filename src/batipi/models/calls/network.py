@@ -4,6 +4,9 @@ No layer sees a call's position or the number of calls. Without `use_intervals`,
 that could tell how the calls were spaced.
 """
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch
 from torch import nn
 
@@ -54,7 +57,7 @@ class CallEnsemble(nn.Module):
             Member(classes, params.use_intervals, pool_time=index % 2 == 0)
             for index in range(params.members)
         )
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, crops: torch.Tensor, intervals: torch.Tensor) -> torch.Tensor:
         present = crops.amax(dim=(2, 3)) > 0  # the rest is padding
@@ -64,20 +67,21 @@ class CallEnsemble(nn.Module):
             images = _standardize(calls)
             cues = _cues(calls, images)
             prior = _by_segment(cues @ cues.new_tensor(CLARITY), present, -torch.inf)
+        members = cast(Iterable[Member], self.members)
         if self.training:
             rows = _by_segment(torch.arange(len(calls), device=calls.device), present, 0)
-            votes = [_votes(member, calls, intervals, rows, prior) for member in self.members]
+            votes = [_votes(member, calls, intervals, rows, prior) for member in members]
             return torch.cat(votes, dim=1).mT
 
         pooled = []
-        for member in self.members:
+        for member in members:
             logits = _by_segment(member(images, _describe(intervals)), present, 0)
             pooled.append(_pool(logits, prior + _by_segment(member.attend(cues)[:, 0], present, 0)))
         return torch.stack(pooled).mean(dim=0)
 
 
 def _votes(
-    member: nn.Module,
+    member: Member,
     calls: torch.Tensor,
     intervals: torch.Tensor,
     rows: torch.Tensor,
