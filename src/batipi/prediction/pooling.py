@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 FULL_WEIGHT = 10  # sure calls in a window; a feeding buzz or a cricket gains nothing by more
-FEW_CALLS = 3  # a window with fewer may be stray detections, and models are not calibrated on it
+FEW_CALLS = 3  # fewer in a window may be noise, for which a model has no class
 MIN_PROBABILITY = 0.7
 
 

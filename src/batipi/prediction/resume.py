@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -47,7 +48,7 @@ class ResultStore:
 
     def put(self, given: Input, heard: Heard) -> None:
         audio = {name: value for name, value in vars(heard.audio).items() if name != "path"}
-        arrays = {
+        arrays: dict[str, NDArray] = {
             "audio": np.frombuffer(json.dumps(audio).encode(), np.uint8),
             "calls": heard.calls.view(np.float64),
             "windows": heard.windows,
