@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from batipi.calls.detector.tonality import CLEAR_DB, EVEN_DB, FAINT_DB, Sound, j
 GUARD = 3  # frames either side of a sound that belong to no other
 ROUNDS = 3
 SERIES = 0.35  # seconds within which a bat calls again
+
+_start = attrgetter("ridge.start")
 
 
 class Timeline:
@@ -95,7 +98,3 @@ def _in_series(spectrogram: Spectrogram, sound: Sound, clear: list[Sound]) -> bo
         and abs(other.slope - sound.slope) <= 5 - min(other.slope, sound.slope) / 2
         for other in clear[max(place - 3, 0) : place + 3]
     )
-
-
-def _start(sound: Sound) -> int:
-    return sound.ridge.start

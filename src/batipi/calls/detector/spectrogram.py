@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from statistics import median
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -53,11 +53,12 @@ class Spectrogram:
         last_bin = min(int(MAX_HZ / bin_hz), hop)
         first_bin = min(round(min_hz / bin_hz), last_bin - 1)
         power = _power(samples, hop, slice(first_bin, last_bin))
-        blocks = np.einsum("bfc->bc", power.reshape(-1, BLOCK, power.shape[1])) / BLOCK
+        by_block = power.reshape(-1, BLOCK, power.shape[1])
+        blocks = np.einsum("bfc->bc", by_block) / BLOCK
         noise = _noise(blocks)
-        power *= 1 / noise
+        by_block *= np.tile(1 / noise, (BLOCK, 1))
         blocks *= 1 / noise
-        cells, loudest = power.data, power.argmax(axis=1).data
+        cells, loudest = cast("memoryview[float]", power.data), power.argmax(axis=1).data
         before = _before(blocks)
         return cls(samples, rate, hop, first_bin, noise, power, blocks, before, cells, loudest)
 
@@ -74,6 +75,11 @@ class Spectrogram:
         return min(max(nearest, 0), len(self.noise) - 1)
 
 
+@cache
+def _windows(length: int) -> Floats:
+    return np.tile(hann(length), (BATCH, 1))
+
+
 def _power(samples: Floats, hop: int, bins: slice) -> Floats:
     """Whole blocks of frames. Those that would reach past either end of the audio are silent."""
     count = -(-(len(samples) + 1) // (hop * BLOCK)) * BLOCK
@@ -83,10 +89,9 @@ def _power(samples: Floats, hop: int, bins: slice) -> Floats:
         return power
     frames = sliding_window_view(samples, 2 * hop)[::hop]
     # NumPy is quickest on whole arrays of one shape, so nothing here is broadcast or sliced early.
-    windows = np.tile(hann(2 * hop), (BATCH, 1))
     for start in range(0, len(frames), BATCH):
         batch = frames[start : start + BATCH].copy()
-        batch *= windows[: len(batch)]
+        batch *= _windows(2 * hop)[: len(batch)]
         # Without a `norm`, numpy transforms in double precision, which takes twice as long.
         spectra = np.fft.rfft(batch, norm="forward")
         parts = spectra.view(np.float32)
@@ -106,7 +111,8 @@ def _noise(blocks: Floats) -> Floats:
     # A dropout or padding says nothing about the noise. Silence between all sounds is the noise.
     if sounding.mean() > 0.25 and np.count_nonzero(np.diff(sounding)) <= 4:
         some = some[sounding]
-    ranked = np.sort(some.T.copy())
+    ranked = some.T.copy()
+    ranked.partition(len(some) // 10)
     noise = ranked[:, len(some) // 10] / 0.51  # that quantile of Gaussian noise, over its mean
     # In a band that a filter has emptied, mere leakage from a loud call would look loud.
     least = max(median(noise[:48].tolist()) / 4, blocks.max() * 1e-8, 1e-24)

@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from batipi.calls.detector.ridge import FAINT, LONGEST, TONE, TONE_HZ, Cell, Ridge
 from batipi.calls.detector.spectrogram import FRAME_RATE, Spectrogram, hann
@@ -27,7 +27,7 @@ RINGING_CYCLES = 80  # a level sound shorter than this is something struck, as b
 SIZE = 128
 SLOPES = np.array([5, 0, -2.5, -5, -8, -11, -14, -18, -22, -27, -33, -40, -48, -58, -72])  # kHz/ms
 REACH = 6  # bins either side of the ridge in which the peak may lie
-BATCH = 96  # probes at a time, few enough to stay in the processor's cache
+BATCH = 256  # probes at a time, few enough to stay in the processor's cache
 
 _TIME = (np.arange(SIZE) / SIZE - 0.5) * 4 / FRAME_RATE
 _UNSWEEP = np.exp(-1j * np.pi * 1e6 * SLOPES[:, None] * _TIME**2).astype(np.complex64)
@@ -38,6 +38,7 @@ _GATHER = _GATHER[..., _NEAR].reshape(SIZE, -1)
 # The neighbours lie 2 to 8 kHz from the peak, and further for a call so steep that it is brief.
 _FLANKS = np.rint(np.arange(3, 12) * np.clip(-SLOPES[:, None] / 18, 1, 1.7)).astype(int)
 _SIDES = np.array([-1, 1])[:, None, None]
+_THREADS = ThreadpoolController()
 
 Probe = tuple[float, float]  # contrast, slope
 
@@ -78,12 +79,16 @@ def _probe(
     hop, each = spectrogram.hop, np.arange(len(frames))
     hops = spectrogram.samples[: len(spectrogram.samples) // hop * hop].reshape(-1, hop)
     snippets = hops.take(frames[:, None] + np.arange(-2, 2), 0, mode="clip").reshape(-1, 4 * hop)
+    snippets *= hann(4 * hop)
     spectra = np.zeros((len(frames), 2 * hop + 1 + SIZE), np.complex64)
-    spectra[:, SIZE // 2 : -SIZE // 2] = np.fft.rfft(snippets * hann(4 * hop), norm="forward")
+    spectra[:, SIZE // 2 : -SIZE // 2] = np.fft.rfft(snippets, norm="forward")
     spectra[:, : SIZE // 2 + spectrogram.first_bin] = 0  # rumble, which a sweep would smear about
-    bands = sliding_window_view(spectra, SIZE, axis=1)[each, 2 * (spectrogram.first_bin + columns)]
+    firsts = each * spectra.shape[1] + 2 * (spectrogram.first_bin + columns)
+    bands = spectra.take(firsts[:, None] + np.arange(SIZE))
 
-    slope, offset = np.divmod(np.abs(bands @ _GATHER).argmax(axis=1), len(_NEAR))
+    with _THREADS.limit(limits=1, user_api="blas"):  # more would spin idle after so small a job
+        near = np.abs(bands @ _GATHER)
+    slope, offset = np.divmod(near.argmax(axis=1), len(_NEAR))
     unswept = np.fft.fft(np.fft.ifft(bands, norm="ortho") * _UNSWEEP[slope], norm="ortho")
     power, peak = np.abs(unswept) ** 2, _NEAR[offset]
     below, above = power[each[:, None], peak[:, None] + _SIDES * _FLANKS[slope]].mean(axis=2)
