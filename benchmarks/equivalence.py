@@ -23,9 +23,9 @@ def main(seeds: int) -> None:
     import torch
     from safetensors.torch import load
 
-    from batipi.models.device import best_device
-    from batipi.models.inference import compute_logits
-    from batipi.models.registry import build_network
+    from batipi.models.common.device import best_device
+    from batipi.models.common.inference import compute_logits
+    from batipi.models.common.registry import build_network
     from batipi.training.fit import Supplies, run_fit, starting_weights
     from benchmarks.against_recipe import make_job, simulated_clips
     from benchmarks.training import cache_features, fits, recipes

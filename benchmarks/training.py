@@ -14,7 +14,7 @@ from batipi.params import ModelParams, Section, TrainingParams, load_params
 from benchmarks.turns import pause, start_clock
 
 if TYPE_CHECKING:
-    from batipi.models.cache import FeatureCache
+    from batipi.models.common.cache import FeatureCache
     from batipi.training.fit import Fit
     from benchmarks.references.recipe import Recipe
 
@@ -71,8 +71,8 @@ def fits(job: Job) -> "list[Fit]":
 
 def cache_features(job: Job, clips: list[Clip], folder: Path) -> "FeatureCache":
     from batipi.calls.sequence import make_calls
-    from batipi.models.cache import FeatureCache
-    from batipi.models.registry import extract_features
+    from batipi.models.common.cache import FeatureCache
+    from batipi.models.common.registry import extract_features
     from batipi.recordings.audio import read_wav
 
     cache, params = FeatureCache(folder), job.params.features
@@ -84,7 +84,7 @@ def cache_features(job: Job, clips: list[Clip], folder: Path) -> "FeatureCache":
 def ours(job: Job) -> None:
     import timm  # noqa: F401  (off the clock, as it is for the reference)
 
-    from batipi.models.device import best_device
+    from batipi.models.common.device import best_device
     from batipi.training.execution import run_fits
     from batipi.training.fit import Supplies, run_fit, starting_weights
     from batipi.training.store import FitStore

@@ -28,6 +28,7 @@ def edited(tmp_path, old, new):
         ("[natural, normalized]", "[natural, natural]", "listed twice"),
         ("interval: 0.05", "intervall: 0.05", "conditions.normalized.intervall is not a parameter"),
         ("duration: 2.0", "duration: 3.0", "the longest that PaSST can take"),
+        ("{spacing: natural}", "{spacing: mean}", "conditions.natural must change nothing"),
         ("seed: 0", "seed: [", "not valid YAML"),
     ],
 )

@@ -245,6 +245,8 @@ class Params(Section):
                 )
         if "natural" not in self.study.conditions:
             raise ValueError("study.conditions must list natural, which experiment 2 tests on")
+        if self.conditions["natural"] != Condition():
+            raise ValueError("conditions.natural must change nothing. Give yours another name")
         return self
 
     @model_validator(mode="after")

@@ -4,8 +4,8 @@ import torch
 
 from batipi.calls.sequence import make_calls
 from batipi.models.calls.features import HERTZ
-from batipi.models.inference import collate, compute_logits
-from batipi.models.registry import build_network, extract_features
+from batipi.models.common.inference import collate, compute_logits
+from batipi.models.common.registry import build_network, extract_features
 from batipi.recordings.simulated import simulate_recording
 from batipi.timing.retime import retime
 

@@ -6,7 +6,7 @@ from hear21passt.models.preprocess import AugmentMelSTFT
 from torchvision.transforms import Resize
 
 from batipi.calls.sequence import make_calls
-from batipi.models.registry import extract_features
+from batipi.models.common.registry import extract_features
 
 
 def features(params, model, samples, rate, **changes):

@@ -4,8 +4,8 @@ from hear21passt.models.passt import get_model
 from safetensors.torch import load
 
 from batipi.errors import InputError
-from batipi.models.cache import FeatureCache
-from batipi.models.registry import build_network
+from batipi.models.common.cache import FeatureCache
+from batipi.models.common.registry import build_network
 from batipi.training.fit import Fit, Supplies, run_fit, starting_weights
 
 

@@ -7,7 +7,7 @@ import pooch
 import pytest
 
 from batipi.errors import InputError
-from batipi.models.weights import fetch_weights
+from batipi.models.common.weights import fetch_weights
 
 CONTENT = b"published weights"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

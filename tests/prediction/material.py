@@ -4,9 +4,9 @@ import soundfile as sf
 import torch
 from safetensors.torch import save_file
 
-from batipi.models.card import Card, write_card
-from batipi.models.checkpoint import WEIGHTS_FILE
-from batipi.models.registry import build_network
+from batipi.models.common.card import Card, write_card
+from batipi.models.common.checkpoint import WEIGHTS_FILE
+from batipi.models.common.registry import build_network
 from batipi.params import load_params
 from batipi.recordings.simulated import simulate_recording
 from batipi.seeds import random_stream

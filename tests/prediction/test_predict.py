@@ -12,9 +12,9 @@ from batipi import workers
 from batipi.calls.detection import scan_audio
 from batipi.cli import main, paths
 from batipi.errors import InputError
-from batipi.models.cache import FeatureCache
-from batipi.models.checkpoint import WEIGHTS_FILE, load_checkpoint
-from batipi.models.inference import compute_logits
+from batipi.models.common.cache import FeatureCache
+from batipi.models.common.checkpoint import WEIGHTS_FILE, load_checkpoint
+from batipi.models.common.inference import compute_logits
 from batipi.params import DEFAULTS
 from batipi.prediction import hearing
 from batipi.prediction.predict import predict

@@ -22,7 +22,7 @@ from ruamel.yaml import YAML
 from batipi.cli import main, paths
 from batipi.cli.experiment import make_trainer
 from batipi.errors import InputError
-from batipi.models.cache import FeatureCache
+from batipi.models.common.cache import FeatureCache
 from batipi.params import DEFAULTS, load_params
 from batipi.tables import Splits, make_table, read_table, write_table
 from batipi.training import cluster

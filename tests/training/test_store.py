@@ -6,7 +6,7 @@ import pytest
 import torch
 from safetensors.torch import save
 
-from batipi.models.cache import FeatureCache
+from batipi.models.common.cache import FeatureCache
 from batipi.training import store as module
 from batipi.training.fit import Fit, Record
 from batipi.training.store import FitStore, code_digest, prune
@@ -71,7 +71,7 @@ def test_a_fit_is_not_reused_once_its_features_change(store, fit, segment):
     ("file", "reused"),
     [
         ("training/fit.py", False),
-        ("models/inference.py", False),
+        ("models/common/inference.py", False),
         ("models/common/imagenet.py", False),
         ("models/efficientnet/blocks.py", False),
         ("models/passt/network.py", True),

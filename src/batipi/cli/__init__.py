@@ -1,5 +1,7 @@
 """The `batipi` command. Heavy imports stay inside commands, so that help is instant."""
 
+import atexit
+import gc
 import logging
 import os
 import pkgutil
@@ -47,5 +49,9 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]
     log.propagate = False
+    # The big libraries make a million objects that never die. Collecting less often, and not at
+    # all on exit, saves each stage most of a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Idle OpenMP threads spin for long by default, which is ruinous when cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")

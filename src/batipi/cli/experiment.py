@@ -5,9 +5,9 @@ from functools import partial
 import pandas as pd
 
 from batipi.cli import paths
-from batipi.models.cache import FeatureCache
-from batipi.models.card import Card
-from batipi.models.checkpoint import load_checkpoint, save_checkpoint
+from batipi.models.common.cache import FeatureCache
+from batipi.models.common.card import Card
+from batipi.models.common.checkpoint import load_checkpoint, save_checkpoint
 from batipi.params import Params
 from batipi.tables import Grid, Predictions, write_table
 from batipi.training.evaluation import predict_segments

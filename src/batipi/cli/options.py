@@ -1,5 +1,6 @@
 """What the commands that also work outside a study have in common."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +10,13 @@ from batipi.cli import paths
 if TYPE_CHECKING:
     from batipi.params import Params
 
+recordings_argument = click.argument(
+    "recordings",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
 time_expansion_option = click.option(
     "--time-expansion",
     type=click.FloatRange(min=0, min_open=True),

@@ -8,7 +8,7 @@ RAW = Path("data/raw")
 ANNOTATIONS = Path("data/annotations")
 CHECKED = Path("data/checked.txt")
 
-RECORDINGS = Path("data/recordings")  # recordings.csv, excluded.csv; audio that a source made
+RECORDINGS = Path("data/catalogue")  # recordings.csv, excluded.csv; audio that a source made
 SEGMENTS = Path("data/segments")  # segments.csv, calls.csv, excluded.csv, audio/
 SPLITS = Path("data/splits")  # splits.csv, excluded.csv
 CONDITIONS = Path("data/conditions")  # <condition>/: changes.csv, calls.csv, audio/

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from batipi.errors import InputError
-from batipi.models.card import Card
+from batipi.models.common.card import Card
 from batipi.prediction.hearing import Heard
 from batipi.prediction.pooling import calibrated, doubt, pooled
 

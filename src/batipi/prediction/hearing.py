@@ -18,8 +18,8 @@ from batipi.calls.detector.batch import open_input, scan_task, scan_tasks
 from batipi.calls.detector.inputs import Input
 from batipi.calls.sequence import Calls
 from batipi.errors import InputError
-from batipi.models.card import Card
-from batipi.models.registry import Features
+from batipi.models.common.card import Card
+from batipi.models.common.registry import Features
 from batipi.params import DataParams
 from batipi.prediction.network import LazyNetwork
 from batipi.prediction.windows import Window, cut_windows, window_features

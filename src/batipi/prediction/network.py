@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from batipi.models.registry import Features
+from batipi.models.common.registry import Features
 
 if TYPE_CHECKING:
     from torch import nn
@@ -28,7 +28,7 @@ class LazyNetwork:
     def module(self) -> "nn.Module":
         if "torch" not in sys.modules:
             _import_libraries()
-        from batipi.models.checkpoint import load_checkpoint
+        from batipi.models.common.checkpoint import load_checkpoint
 
         return load_checkpoint(self.folder)[0]
 
@@ -36,7 +36,7 @@ class LazyNetwork:
         small = self._size < THREADED_FROM
         import torch
 
-        from batipi.models.inference import compute_logits
+        from batipi.models.common.inference import compute_logits
 
         threads = torch.get_num_threads()
         torch.set_num_threads(1 if small else threads)

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from batipi.calls.detector.inputs import Input, list_inputs
 from batipi.errors import InputError
-from batipi.models.card import Card, read_card
+from batipi.models.common.card import Card, read_card
 from batipi.params import DataParams, load_params
 from batipi.prediction.answers import Answers
 from batipi.prediction.hearing import Heard, Listener

@@ -6,8 +6,8 @@ import numpy as np
 
 from batipi.calls.sequence import Calls
 from batipi.calls.windows import LEADS, Span, calls_within
-from batipi.models.card import Card
-from batipi.models.registry import Features, extract_features
+from batipi.models.common.card import Card
+from batipi.models.common.registry import Features, extract_features
 from batipi.params import Condition
 from batipi.seeds import random_stream
 from batipi.timing.layout import Samples

@@ -80,7 +80,7 @@ models:
       schedule: one_cycle
       batch_size: 4
       accumulation: 1
-      epochs: 6
+      epochs: 4
       patience: null
   calls:
     features: {max_calls: 24}
@@ -91,7 +91,7 @@ models:
       schedule: one_cycle
       batch_size: 16
       accumulation: 1
-      epochs: 80
+      epochs: 60
       patience: null
 
 baselines:

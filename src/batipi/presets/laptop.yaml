@@ -3,8 +3,8 @@ data:
   source: folder
 models:
   efficientnet:
-    training:
-      epochs: 10
+    training: {epochs: 8}
   passt_tiny:
-    training:
-      epochs: 15
+    training: {epochs: 8}
+  calls:
+    training: {epochs: 150}

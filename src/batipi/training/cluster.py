@@ -15,7 +15,7 @@ from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 
 from batipi.errors import InputError
-from batipi.models.device import best_device
+from batipi.models.common.device import best_device
 from batipi.training.executors import T, Task
 from batipi.training.fit import Fit, Supplies
 from batipi.training.store import code_digest

@@ -3,9 +3,9 @@
 import pandas as pd
 from torch import nn
 
-from batipi.models.cache import FeatureCache
-from batipi.models.card import Card
-from batipi.models.inference import compute_logits
+from batipi.models.common.cache import FeatureCache
+from batipi.models.common.card import Card
+from batipi.models.common.inference import compute_logits
 
 
 def predict_segments(

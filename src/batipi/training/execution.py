@@ -13,8 +13,8 @@ import torch
 from tqdm import tqdm
 
 from batipi.errors import InputError
-from batipi.models.cache import FeatureCache
-from batipi.models.device import best_device
+from batipi.models.common.cache import FeatureCache
+from batipi.models.common.device import best_device
 from batipi.training.executors import Executor, InProcess, process_per_device
 from batipi.training.fit import Fit, Supplies, run_fit, seconds_per_clip, starting_weights
 from batipi.training.store import FitStore, Fitted

@@ -19,10 +19,10 @@ from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from batipi.errors import InputError
-from batipi.models.cache import FeatureSource
-from batipi.models.device import autocast, keep_freed_memory, precision
-from batipi.models.inference import collate, compute_logits, resident
-from batipi.models.registry import build_network
+from batipi.models.common.cache import FeatureSource
+from batipi.models.common.device import autocast, keep_freed_memory, precision
+from batipi.models.common.inference import collate, compute_logits, resident
+from batipi.models.common.registry import build_network
 from batipi.params import Section, TrainingParams
 from batipi.training.grid import Point
 

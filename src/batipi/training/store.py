@@ -16,14 +16,14 @@ from safetensors import SafetensorError
 
 import batipi
 from batipi.files import atomic_path
-from batipi.models.cache import FeatureCache
+from batipi.models.common.cache import FeatureCache
 from batipi.training.fit import Fit, Record, read_record
 
 MAX_BYTES = 2 * 2**30  # kept of the fits that no unfinished stage needs
 CLAIM_DAYS = 30  # for how long an interrupted stage can count on its fits
 THIS_PROCESS = uuid4().hex  # process ids repeat, in containers above all
 # What a fit runs, beside its model's own package.
-CODE = ("training/fit.py", "models/*.py", "models/common/*.py")
+CODE = ("training/fit.py", "models/common/*.py")
 LIBRARIES = ("torch", "torchaudio", "timm", "hear21passt")
 
 

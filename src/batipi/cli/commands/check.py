@@ -28,7 +28,7 @@ def check(context: click.Context) -> None:
     """Show what the study would use and what to fix. It trains and changes nothing."""
     import torch
 
-    from batipi.models.device import best_device, precision
+    from batipi.models.common.device import best_device, precision
     from batipi.params import load_params
     from batipi.timing.schedule import find_condition
     from batipi.training.grid import count_fits
@@ -97,7 +97,7 @@ def _show_recordings(params: Params) -> None:
 def _show_weights(params: Params) -> list[str]:
     from huggingface_hub import try_to_load_from_cache
 
-    from batipi.models.weights import NO_BATDETECT2, is_address, local_file, needed_files
+    from batipi.models.common.weights import NO_BATDETECT2, is_address, local_file, needed_files
 
     faults = []
     states: dict[str, str] = {}

@@ -5,18 +5,17 @@ from pathlib import Path
 import click
 
 from batipi.cli import paths
-from batipi.cli.options import channel_option, params_or_defaults, time_expansion_option
+from batipi.cli.options import (
+    channel_option,
+    params_or_defaults,
+    recordings_argument,
+    time_expansion_option,
+)
 from batipi.errors import InputError
 
 
 @click.command()
-@click.argument(
-    "recordings",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@recordings_argument
 @click.option(
     "--out",
     required=True,

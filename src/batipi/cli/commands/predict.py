@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from batipi.cli import paths
-from batipi.cli.options import channel_option, params_or_defaults, time_expansion_option
+from batipi.cli.options import (
+    channel_option,
+    params_or_defaults,
+    recordings_argument,
+    time_expansion_option,
+)
 from batipi.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,13 +34,7 @@ a_folder: dict[str, Any] = {"type": click.Path(file_okay=False, path_type=Path),
 
 
 @click.command()
-@click.argument(
-    "recordings",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@recordings_argument
 @click.option(
     "--model",
     default=paths.MODELS / "final" / "calls",

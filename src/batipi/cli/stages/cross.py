@@ -11,7 +11,7 @@ from batipi.cli import paths
 def cross(model: str, condition: str) -> None:
     """Train MODEL on CONDITION, and test it on the held-out natural recordings."""
     from batipi.cli.experiment import make_trainer, save_experiment
-    from batipi.models.cache import FeatureCache
+    from batipi.models.common.cache import FeatureCache
     from batipi.params import load_params
     from batipi.tables import Grid, Splits, read_table
     from batipi.training.grid import Point

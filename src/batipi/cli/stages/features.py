@@ -8,7 +8,7 @@ import click
 from batipi.cli import paths
 
 if TYPE_CHECKING:
-    from batipi.models.cache import FeatureCache
+    from batipi.models.common.cache import FeatureCache
     from batipi.params import Params
 
 
@@ -27,8 +27,8 @@ def cache_features(params: "Params", model: str, condition: str, folder: Path) -
 
     from batipi.calls.sequence import make_calls
     from batipi.calls.table import calls_by_segment
-    from batipi.models.cache import FeatureCache
-    from batipi.models.registry import extract_features
+    from batipi.models.common.cache import FeatureCache
+    from batipi.models.common.registry import extract_features
     from batipi.recordings.audio import read_wav
     from batipi.tables import Changes, SegmentCalls, read_table
 

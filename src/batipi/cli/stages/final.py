@@ -16,8 +16,8 @@ def final(model: str) -> None:
 
     from batipi.cli.experiment import make_card, make_trainer
     from batipi.cli.stages.features import cache_features
-    from batipi.models.checkpoint import load_checkpoint, save_checkpoint
-    from batipi.models.inference import compute_logits
+    from batipi.models.common.checkpoint import load_checkpoint, save_checkpoint
+    from batipi.models.common.inference import compute_logits
     from batipi.params import load_params
     from batipi.tables import Changes, Segments, read_table
     from batipi.training.final import fit_on_everything, fit_temperature

@@ -11,7 +11,7 @@ from batipi.cli import paths
 def preflight() -> None:
     """Validate params.yaml, and make sure of the folders and weights that it names."""
     from batipi.errors import InputError
-    from batipi.models.weights import NO_BATDETECT2, fetch_weights, needed_files
+    from batipi.models.common.weights import NO_BATDETECT2, fetch_weights, needed_files
     from batipi.params import load_params
     from batipi.timing.schedule import find_condition
 

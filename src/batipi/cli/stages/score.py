@@ -13,8 +13,8 @@ def score() -> None:
     import pandas as pd
     from tqdm import tqdm
 
-    from batipi.models.cache import FeatureCache
-    from batipi.models.checkpoint import load_checkpoint
+    from batipi.models.common.cache import FeatureCache
+    from batipi.models.common.checkpoint import load_checkpoint
     from batipi.params import load_params
     from batipi.tables import Grid, Predictions, Splits, read_table, write_table
     from batipi.training.evaluation import predict_segments

@@ -11,7 +11,7 @@ from batipi.cli import paths
 def within(model: str, condition: str) -> None:
     """Cross-validate MODEL, trained and tested on CONDITION."""
     from batipi.cli.experiment import make_trainer, save_experiment
-    from batipi.models.cache import FeatureCache
+    from batipi.models.common.cache import FeatureCache
     from batipi.params import load_params
     from batipi.tables import Splits, read_table
 

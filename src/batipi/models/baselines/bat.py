@@ -11,7 +11,7 @@ from torch.nn.functional import pad, scaled_dot_product_attention
 
 from batipi.errors import InputError
 from batipi.models.baselines.baseline import Answer
-from batipi.models.weights import fetch_weights
+from batipi.models.common.weights import fetch_weights
 from batipi.params import BatParams
 
 SHA256 = "bba39a77867531bc556c6e1910add729468ba0452664f3f89ea5b62089fa7507"

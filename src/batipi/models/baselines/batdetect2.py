@@ -20,7 +20,7 @@ from torch.nn.functional import interpolate, pad
 from batipi.errors import InputError
 from batipi.models.baselines.baseline import Answer
 from batipi.models.baselines.batdetect2_network import Network
-from batipi.models.weights import NO_BATDETECT2
+from batipi.models.common.weights import NO_BATDETECT2
 from batipi.params import Batdetect2Params
 
 RATE = 256_000

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batipi.calls.sequence import Calls
-from batipi.models.registry import Features
+from batipi.models.common.registry import Features
 from batipi.params import CallFeatures
 
 HERTZ = np.geomspace(12_000, 135_000, 80)  # 3% apart, so a change of pitch is a shift

@@ -1,1 +1,1 @@
-"""What more than one model uses."""
+"""What all models share: checkpoints, feature caches, devices, and parts of networks."""

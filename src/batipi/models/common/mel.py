@@ -7,8 +7,8 @@ from hear21passt.models.preprocess import AugmentMelSTFT
 from numpy.typing import NDArray
 
 from batipi.calls.sequence import Calls
+from batipi.models.common.registry import Features
 from batipi.models.common.resample import resampled
-from batipi.models.registry import Features
 from batipi.params import MelFeatures
 
 MODEL_RATE = 32_000

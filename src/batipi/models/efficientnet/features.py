@@ -6,8 +6,8 @@ from torch.nn.functional import interpolate
 from torchaudio.transforms import Spectrogram
 
 from batipi.calls.sequence import Calls
+from batipi.models.common.registry import Features
 from batipi.models.common.resample import resampled
-from batipi.models.registry import Features
 from batipi.params import SpectrogramFeatures
 
 

@@ -6,7 +6,7 @@ import torch
 
 from batipi.errors import InputError
 from batipi.models.common.transformer import FastPaSST
-from batipi.models.weights import fetch_weights
+from batipi.models.common.weights import fetch_weights
 from batipi.params import FullPasstNetwork
 
 PARAMETER = "models.passt.network.weights"

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from batipi.models.cache import FeatureSource
-from batipi.models.device import autocast, keep_freed_memory, spare_bytes
+from batipi.models.common.cache import FeatureSource
+from batipi.models.common.device import autocast, keep_freed_memory, spare_bytes
 
 BATCH_SIZE = 4
 
@@ -37,7 +37,8 @@ def resident(features: FeatureSource, segments: list[str], device: torch.device)
 def compute_logits(network: nn.Module, segments: Iterable[Mapping[str, Any]]) -> torch.Tensor:
     """A row of float32 logits for each segment, on the CPU."""
     keep_freed_memory()
-    network.eval()
+    if network.training:  # walking the modules costs as much as a small network's pass
+        network.eval()
     device = next(network.parameters()).device
     remaining, logits = iter(segments), []
     while batch := list(islice(remaining, BATCH_SIZE)):

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from batipi.models.registry import Features
+from batipi.models.common.registry import Features
 
 
 class FeatureSource(Protocol):

@@ -8,9 +8,9 @@ from safetensors.torch import load_file
 from torch import nn
 
 from batipi.errors import InputError
-from batipi.models.card import Card, read_card, write_card
-from batipi.models.device import best_device
-from batipi.models.registry import build_network
+from batipi.models.common.card import Card, read_card, write_card
+from batipi.models.common.device import best_device
+from batipi.models.common.registry import build_network
 
 WEIGHTS_FILE = "model.safetensors"
 
