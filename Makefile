@@ -9,7 +9,7 @@ repro: .venv/installed
 	$(BIN)/dvc repro
 
 test: .venv/installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

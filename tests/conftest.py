@@ -5,7 +5,7 @@ import pytest
 
 from batipi.params import load_params
 
-os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # as the command does
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # `make test` runs two tests at a time
 
 
 @pytest.fixture(scope="session")

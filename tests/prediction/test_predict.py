@@ -70,7 +70,7 @@ def test_a_streamed_file_gets_the_answers_of_one_that_is_held(model, tmp_path, m
     samples, rate, true_calls = simulated(seconds=3)
     sf.write(tmp_path / "long.wav", np.tile(samples, 7), rate, "PCM_16")
     held = predict(tmp_path, model)
-    monkeypatch.setattr(hearing, "WHOLE_FRAMES", 0)
+    monkeypatch.setattr(hearing, "HELD_FRAMES", 0)
     streamed = predict(tmp_path, model)
 
     heard = streamed.results["long.wav"]
@@ -82,9 +82,9 @@ def test_a_streamed_file_gets_the_answers_of_one_that_is_held(model, tmp_path, m
     assert len(streamed.calls) == pytest.approx(7 * len(true_calls), rel=0.1)
 
 
-@pytest.mark.parametrize("whole_frames", [0, hearing.WHOLE_FRAMES])
+@pytest.mark.parametrize("whole_frames", [0, hearing.HELD_FRAMES])
 def test_damage_inside_a_file_spoils_that_file_alone(model, tmp_path, monkeypatch, whole_frames):
-    monkeypatch.setattr(hearing, "WHOLE_FRAMES", whole_frames)
+    monkeypatch.setattr(hearing, "HELD_FRAMES", whole_frames)
     samples, rate, _ = simulated()
     sf.write(tmp_path / "b.wav", samples, rate, "FLOAT")
     samples[rate // 2] = np.nan

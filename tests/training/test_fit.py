@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
 from batipi.errors import InputError
-from batipi.models import device, inference
+from batipi.models.common import device, inference
 from batipi.params import Section, TrainingParams
 from batipi.training import fit as module
 from batipi.training.fit import Fit, Supplies, draw_epoch, read_record, run_fit, starting_weights

@@ -55,6 +55,7 @@ def cut_segments(
 ) -> Iterator[Segment]:
     """A recording's segments in order of time. Raises `InputError`, saying why, if it has none."""
     if labels is None:
+        audio = audio.held()
         calls, spans = scan_audio(audio, detector), [(0, audio.frames)]
     else:
         calls, spans = labels.calls, _checked_spans(labels, audio)

@@ -23,10 +23,9 @@ from batipi.models.common.registry import Features
 from batipi.params import DataParams
 from batipi.prediction.network import LazyNetwork
 from batipi.prediction.windows import Window, cut_windows, window_features
-from batipi.recordings.audio import AudioFile
+from batipi.recordings.audio import HELD_FRAMES, AudioFile
 from batipi.workers import map_ahead, worker_count, worker_pool
 
-WHOLE_FRAMES = 2**25  # a file up to this long is decoded once and held; a longer one is streamed
 BUNDLE_BYTES = 2**24  # of short files in one task
 WINDOWS_PER_TASK = 8  # of a streamed file
 AHEAD = 24  # tasks, which keep the workers busy while torch is imported
@@ -136,7 +135,7 @@ def _prepare_all(
 def _prepare(data: DataParams, card: Card, given: Input) -> Prepared | AudioFile | InputError:
     """All that the network needs of a short file. A long one is only opened."""
     audio = open_input(data, given)
-    if isinstance(audio, InputError) or audio.frames > WHOLE_FRAMES:
+    if isinstance(audio, InputError) or audio.frames > HELD_FRAMES:
         return audio
     try:
         samples = audio.read()

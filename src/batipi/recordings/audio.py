@@ -4,7 +4,7 @@ import bisect
 import os
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,7 @@ MAX_HOURS = 24
 MAX_RATE = 2_000_000
 ULTRASONIC_RATE = 100_000  # a file this fast needs no expansion to hold a bat
 FASTEST_DETECTOR = 1_000_000
+HELD_FRAMES = 2**25  # a file up to this long may be kept in memory; a longer one is streamed
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class AudioFile:
     time_expansion: float
     channel: int  # from 1
     note: str | None = None  # a fault that leaves the file usable
+    samples: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
 
     @property
     def duration(self) -> float:
@@ -48,11 +50,17 @@ class AudioFile:
         start, stop = max(start, 0), self.frames if stop is None else min(stop, self.frames)
         if start >= stop:
             return np.zeros(0, np.float32)
+        if self.samples is not None:
+            return self.samples[start:stop]
         with _opened(self.path) as (sound, _):
             samples = np.ascontiguousarray(_read(sound, start, stop)[:, self.channel - 1])
         if len(samples) < stop - start:
             raise InputError(f"{self.path.name} is damaged: it ends before its stated length.")
         return samples
+
+    def held(self) -> "AudioFile":
+        """The same audio, decoded once for all later reads if it is short enough."""
+        return replace(self, samples=self.read()) if self.frames <= HELD_FRAMES else self
 
 
 def open_audio(
