@@ -4,11 +4,10 @@ stages:
   preflight:
     cmd: python src/run.py stage preflight
     deps: [
+      params.yaml,
       src/batipi/cli/stages/preflight.py, src/batipi/models/common/weights.py, src/batipi/timing,
       src/batipi/calls/sequence.py, src/batipi/params.py,
     ]
-    params:
-      - params.yaml:
     outs:
       - data/checked.txt: {cache: false}
 
@@ -166,13 +165,12 @@ stages:
     deps: [
       data/catalogue, data/segments, data/splits, data/conditions, metrics/predictions.csv,
       metrics/grid.csv, metrics/tables,
+      params.yaml,
       src/batipi/cli/stages/report.py, src/batipi/results, src/batipi/calls/sequence.py,
       src/batipi/calls/table.py, src/batipi/recordings/audio.py, src/batipi/recordings/channels.py,
       src/batipi/recordings/riff.py, src/batipi/seeds.py, src/batipi/params.py,
       src/batipi/tables.py,
     ]
-    params:
-      - params.yaml:
     outs:
       - metrics/report.html: {cache: false}
       - metrics/figures

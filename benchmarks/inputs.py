@@ -15,7 +15,7 @@ from batipi.recordings.audio import AudioFile, open_audio
 from batipi.recordings.folder import list_folder
 from batipi.recordings.simulated import simulate
 
-SEED = 271_828  # keep it for benchmarks: nothing may be tuned on these recordings
+SEED = 314_159  # keep it for benchmarks: nothing may be tuned on these recordings
 SIMULATED_SECONDS = 10.0  # a file, as a triggered recorder writes them
 
 

@@ -20,3 +20,8 @@ def reference():
 @pytest.fixture(scope="session")
 def params():
     return load_params()
+
+
+def pytest_collection_modifyitems(items):
+    """The pipeline's tests take as long as all the others, so one worker starts on them at once."""
+    items.sort(key=lambda item: "pipeline" not in item.path.parts)

@@ -14,9 +14,9 @@ from batipi.recordings.simulated import simulate
 TINY = {
     "study": {"models": ["calls"], "baselines": [], "folds": 2},
     "data": {"source": "folder"},
-    "segments": {"duration": 0.8},
+    "segments": {"duration": 1.2},
     "summary": {"resamples": 999},
-    "models": {"calls": {"training": {"epochs": 3}}},
+    "models": {"calls": {"training": {"epochs": 20}}},
 }
 
 
@@ -39,7 +39,7 @@ class Study:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            timeout=900,
+            timeout=400,
         )
         assert bool(done.returncode) == fails, done.stdout
         return done.stdout
@@ -57,8 +57,8 @@ def finished_study(tmp_path_factory, params):
     """A folder study of three species with labels for one, run once and committed."""
     outside = Study(tmp_path_factory.mktemp("pipeline"))
     recordings = outside.folder / "memory card"
-    species = [params.simulator.species[index] for index in (0, 1, 3)]
-    changes = {"recordings": 4, "duration": 0.8, "species": species, "snr_db": (30, 40)}
+    species = [params.simulator.species[index] for index in (1, 2, 3)]
+    changes = {"recordings": 4, "duration": 1.2, "species": species, "snr_db": (30, 40)}
     simulate(params.simulator.model_copy(update=changes), recordings)
 
     study = Study(outside.folder / "étude de nuit")

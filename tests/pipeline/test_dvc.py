@@ -52,7 +52,9 @@ def test_a_new_rate_reruns_only_training_and_branches_can_be_compared(study):
 
 
 @pytest.mark.parametrize("mode", ["--temp", "--queue"])
-def test_an_experiment_elsewhere_runs_its_own_copy_of_the_code(study, mode):
+def test_an_experiment_elsewhere_runs_its_own_copy_of_the_code(study, mode, tmp_path):
+    # DVC cannot set up a copy whose cache has an accent in its path. This is the manual's remedy.
+    study.run("dvc", "cache", "dir", "--local", shutil.move(study.folder / ".dvc/cache", tmp_path))
     stage = study.folder / "src/batipi/cli/stages/retime.py"
     original = stage.read_text()
     stage.write_text(f"{original}\nprint('running', __file__)\n")

@@ -40,4 +40,3 @@ def write_curves(record: Record, folder: Path) -> None:
         live.step = epoch
         for name, value in scores.items():
             live.log_metric(name, value)
-    live.make_summary()

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from batipi.cli import main, paths
 from batipi.models.baselines import bat, batdetect2
-from batipi.params import DEFAULTS
+from batipi.params import DEFAULTS, SimulatedSpecies
 from batipi.recordings.audio import write_wav
 from batipi.recordings.simulated import simulate_recording
 from batipi.recordings.species import canonical_species
@@ -26,7 +26,10 @@ def study(tmp_path, monkeypatch, params):
     monkeypatch.chdir(tmp_path)
     write_params(merge_synonyms=False)
     simulator = params.simulator.model_copy(update={"duration": 0.4})
-    calls, rate, _ = simulate_recording(simulator.species[0], simulator, np.random.default_rng(0))
+    pipistrelle = SimulatedSpecies(
+        name=SPECIES[0], contour_khz={0: 78, 0.15: 57, 0.4: 48, 1: 45}, duration_ms=5.5, ipi_ms=90
+    )
+    calls, rate, _ = simulate_recording(pipistrelle, simulator, np.random.default_rng(0))
     for number in range(4):
         path = paths.segment_audio(paths.CONDITIONS / "normalized", f"s{number}")
         write_wav(path, np.zeros(rate // 10) if number else calls, rate)
