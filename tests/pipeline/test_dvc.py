@@ -1,7 +1,10 @@
 """The pipeline as users run it, on a tiny study in a temporary repository."""
 
 import json
+import re
+import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +116,37 @@ def test_init_overwrites_nothing(study):
     before = (study.folder / "params.yaml").read_bytes()
     assert "already has" in study.run("batipi", "init", ".", fails=True)
     assert (study.folder / "params.yaml").read_bytes() == before
+
+
+def test_the_manuals_examples_run(study):
+    manual = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8")
+    examples = re.findall(r"^dvc exp run (-S .+)$", manual, re.MULTILINE)
+    assert len(examples) >= 5
+    # All at once, for speed: they set different keys.
+    study.run("dvc", "exp", "run", *shlex.split(" ".join(examples)), "within@calls-sham")
+    card = json.loads(
+        (study.folder / "models/within/calls/sham/repeat2-fold1/card.json").read_text()
+    )
+    assert card["params"]["training"]["learning_rate"] == [0.003]
+    assert card["params"]["network"]["use_intervals"] is False
+
+
+def test_check_tells_what_would_be_used_and_changes_nothing(study):
+    (study.folder / "data/raw/Nyctalus_noctula/flat battery.wav").touch()
+    output = study.run("batipi", "check")
+    assert "4 Nyctalus noctula, in 4 groups" in output
+    assert re.search(r"flat battery.wav: .*empty", output)
+    assert "Fits: at most 9" in output
+    assert study.run("git", "status", "--porcelain") == ""
+
+    params = study.folder / "params.yaml"
+    params.write_text(params.read_text().replace("folds: 2", "folds: 7"))
+    assert "lower study.folds" in study.run("batipi", "check", fails=True)
+
+
+def test_predict_uses_the_final_model(study):
+    study.run("batipi", "predict", "data/raw", "--out", "species.csv")
+    rows = (study.folder / "species.csv").read_text().splitlines()[1:]
+    assert len(rows) == 12
+    right = [row.split("/")[0].replace("_", " ") == row.split(",")[1] for row in rows]
+    assert sum(right) >= 10
