@@ -16,7 +16,7 @@ TINY = {
     "data": {"source": "folder"},
     "segments": {"duration": 1.2},
     "summary": {"resamples": 999},
-    "models": {"calls": {"training": {"epochs": 20}}},
+    "models": {"calls": {"training": {"epochs": 50}}},
 }
 
 
