@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from batipi.calls.detection import scan_audio
 from batipi.calls.labels import Labels
 from batipi.calls.segments import reviewed_spans
+from batipi.calls.windows import starting_in
 from batipi.params import DetectorParams
 from batipi.recordings.audio import AudioFile
 
@@ -41,14 +42,9 @@ def reviewed_onsets(
     audio: AudioFile, labels: Labels, params: DetectorParams
 ) -> tuple[Times, Times]:
     """The labelled and the detected onsets in the spans that the labels vouch for."""
-    edges = np.ravel(reviewed_spans(labels, audio)) / audio.rate
-
-    def inside(onsets: Times) -> NDArray[np.bool_]:
-        return np.searchsorted(edges, onsets, side="right") % 2 == 1
-
-    labelled = labels.calls["onset"][inside(labels.calls["onset"])]
-    detected = scan_audio(audio, params)["onset"]
-    counted = inside(detected)
+    spans, calls = reviewed_spans(labels, audio), scan_audio(audio, params)
+    labelled = labels.calls["onset"][starting_in(labels.calls, spans, audio.rate)]
+    detected, counted = calls["onset"], starting_in(calls, spans, audio.rate)
     counted[match_onsets(labelled, detected)[1]] = True  # a match may lie just over the edge
     return labelled, detected[counted]
 

@@ -30,8 +30,11 @@ channel_option = click.option(
 )
 
 
-def params_or_defaults() -> "Params":
-    """The parameters of the study in the working folder, else the defaults."""
+def params_or_defaults(time_expansion: float | None, channel: int | None) -> "Params":
+    """The parameters of the study in the working folder, else the defaults, with the options."""
     from batipi.params import load_params
 
-    return load_params(paths.PARAMS) if paths.in_study() else load_params()
+    params = load_params(paths.PARAMS) if paths.in_study() else load_params()
+    options = {"time_expansion": time_expansion, "channel": channel}
+    data = params.data.model_copy(update={name: value for name, value in options.items() if value})
+    return params.model_copy(update={"data": data})

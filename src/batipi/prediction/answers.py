@@ -12,6 +12,7 @@ from batipi.errors import InputError
 from batipi.models.common.card import Card
 from batipi.prediction.hearing import Heard
 from batipi.prediction.pooling import calibrated, doubt, pooled
+from batipi.recordings.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +46,7 @@ class Answers:
 
         shared = {"model": self.card.model, "simulated": self.simulated}
         rows = (
-            {"file": _printable(name), **self._of_file(result), **shared}
+            {"file": printable(name), **self._of_file(result), **shared}
             for name, result in self.results.items()
         )
         return make_table(FileAnswers, rows).round(DECIMALS)
@@ -92,7 +93,7 @@ class Answers:
 
     def _of_file(self, result: Heard | InputError) -> Columns:
         if isinstance(result, InputError):
-            return {"status": "unreadable", "reason": _printable(str(result))}
+            return {"status": "unreadable", "reason": printable(str(result))}
         row = {"calls": len(result.calls), "duration": result.audio.duration}
         if not len(result.calls):
             return {**row, "status": "no_calls", "reason": result.audio.note}
@@ -114,7 +115,7 @@ class Answers:
     def _with_calls(self) -> Iterator[tuple[str, Heard]]:
         for name, result in self.results.items():
             if isinstance(result, Heard) and len(result.calls):
-                yield _printable(name), result
+                yield printable(name), result
 
     def _table(self, schema: type[Table], by_file: dict[str, Columns]) -> pd.DataFrame:
         """Built by columns: a night's calls would take gigabytes as rows."""
@@ -133,8 +134,3 @@ class Answers:
 
 def _status(reason_to_doubt: str | None) -> str:
     return "uncertain" if reason_to_doubt else "ok"
-
-
-def _printable(text: str) -> str:
-    """A file's name may hold bytes that are not text."""
-    return text.encode(errors="backslashreplace").decode()

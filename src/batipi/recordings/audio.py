@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from batipi.errors import InputError
 from batipi.files import atomic_path
+from batipi.params import DataParams
 from batipi.recordings.channels import channel_with_calls
 from batipi.recordings.riff import UnclosedWav, WavHeader, read_header
 
@@ -99,6 +100,19 @@ def open_audio(
         elif header.overlong:
             note = f"Its header accounts for {frames / rate:.3f} s; what follows is not read."
     return AudioFile(path, rate, frames, float(factor), channel, note)
+
+
+def open_recording(
+    path: Path, data: DataParams, time_expansion: float | None, channel: int | None
+) -> AudioFile:
+    """`open_audio` with what a table says of the file, and the parameters for what it does not."""
+    return open_audio(
+        path,
+        time_expansion=time_expansion,
+        default_expansion=data.time_expansion,
+        channel=channel or data.channel,
+        min_rate=data.min_rate,
+    )
 
 
 def find_audio(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:

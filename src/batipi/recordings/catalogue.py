@@ -11,9 +11,10 @@ from tqdm import tqdm
 
 from batipi.errors import InputError
 from batipi.params import DataParams
-from batipi.recordings.audio import AudioFile, open_audio
+from batipi.recordings.audio import AudioFile, open_recording
 from batipi.recordings.grouping import find_copies, merge_groups
 from batipi.recordings.species import canonical_species, recognised_species, species_code
+from batipi.recordings.text import printable
 from batipi.tables import Exclusions, Recordings, make_table
 
 NOT_SPECIES = re.compile(r"no ?(id|bats?)|noise|unknown|unidentified|none|\W*", re.IGNORECASE)
@@ -68,7 +69,7 @@ def catalogue(entries: Sequence[Entry], data: DataParams) -> tuple[pd.DataFrame,
 
     kept = (_row(entry, audio[f], groups[f], notes.get(f)) for f, entry in usable.items())
     listed = (
-        {"file": _printable(entry.file), "species": entry.species, "reason": _printable(reason)}
+        {"file": printable(entry.file), "species": entry.species, "reason": printable(reason)}
         for entry, reason in sorted(excluded, key=lambda pair: pair[0].file)
     )
     return make_table(Recordings, kept), make_table(Exclusions, listed)
@@ -76,7 +77,7 @@ def catalogue(entries: Sequence[Entry], data: DataParams) -> tuple[pd.DataFrame,
 
 def _with_canonical_species(entries: Sequence[Entry], merge_synonyms: bool) -> list[Entry]:
     written = {entry.species for entry in entries if entry.species}
-    names = {name: canonical_species(_printable(name), merge_synonyms) for name in written}
+    names = {name: canonical_species(printable(name), merge_synonyms) for name in written}
     # An unknown code, such as NOCLEP, means the species of this study that it abbreviates.
     full = {name for name in names.values() if " " in name}
     for name, code in names.items():
@@ -110,13 +111,7 @@ def _inspect(entry: Entry, data: DataParams) -> AudioFile | str:
     if entry.fault:
         return entry.fault
     try:
-        audio = open_audio(
-            entry.path,
-            time_expansion=entry.time_expansion,
-            default_expansion=data.time_expansion,
-            channel=entry.channel or data.channel,
-            min_rate=data.min_rate,
-        )
+        audio = open_recording(entry.path, data, entry.time_expansion, entry.channel)
     except InputError as error:
         return str(error)
     if audio.time_expansion != 1 and not data.keep_expanded:
@@ -138,8 +133,3 @@ def _row(entry: Entry, audio: AudioFile, group: str, note: str | None) -> dict[s
         "licence": entry.licence,
         "note": " ".join(filter(None, [entry.note, audio.note, note])) or None,
     }
-
-
-def _printable(text: str) -> str:
-    """A file name from an old card may hold bytes that no table can."""
-    return text.encode(errors="replace").decode()

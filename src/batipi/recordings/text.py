@@ -36,3 +36,8 @@ def parse_number(text: str) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
+
+
+def printable(text: str) -> str:
+    """A file name from an old card may hold bytes that no table can."""
+    return text.encode(errors="backslashreplace").decode()

@@ -16,7 +16,8 @@ MODEL_NOTES = {
     "passt": "The paper's transformer, on a mel spectrogram of the whole segment.",
     "passt_tiny": "A small stand-in for computers with no GPU, built from PaSST's code. "
     "It is not the paper's PaSST, and its scores say nothing of that model.",
-    "calls": "A small network that is given the calls themselves, not the whole spectrogram.",
+    "calls": "A small network that is given the calls themselves, not the whole spectrogram. "
+    "It hears nothing between the calls, so it cannot reveal an effect of splices or background.",
     "batdetect2": "Pretrained. Its answer is the most frequent species among its detections; "
     "no detection is a wrong answer.",
     "bat": "Pretrained. Its answer is the species with the top score, however low.",

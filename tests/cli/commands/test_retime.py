@@ -52,6 +52,13 @@ def test_audio_and_labels_move_together(intervals):
     assert_calls_at([0.1, 0.15, 0.2])
 
 
+def test_the_factor_in_the_folders_table_is_used():
+    record(expansion=10)
+    Path("recordings.csv").write_text("file,time_expansion\nin.wav,10\n")
+    run()
+    assert_calls_at([0.1, 0.15, 0.2])
+
+
 def test_an_expanded_file_comes_out_in_real_time_with_its_labels():
     record(expansion=10)
     run("--time-expansion", "10")

@@ -11,7 +11,7 @@ from batipi.calls.detector.inputs import Input
 from batipi.calls.sequence import Calls
 from batipi.errors import InputError
 from batipi.params import DataParams, DetectorParams
-from batipi.recordings.audio import AudioFile, open_audio
+from batipi.recordings.audio import AudioFile, open_recording
 from batipi.workers import map_ahead, worker_count, worker_pool
 
 CHUNKS_PER_TASK = 4
@@ -57,13 +57,7 @@ def _each(function: Callable[[Any], Any], items: list[Any]) -> list[Any]:
 
 def open_input(data: DataParams, given: Input) -> AudioFile | InputError:
     try:
-        return open_audio(
-            given.path,
-            time_expansion=given.time_expansion,
-            default_expansion=data.time_expansion,
-            channel=given.channel or data.channel,
-            min_rate=data.min_rate,
-        )
+        return open_recording(given.path, data, given.time_expansion, given.channel)
     except InputError as error:
         return error
 

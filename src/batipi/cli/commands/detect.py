@@ -41,13 +41,7 @@ def detect(
     from batipi.calls.labels import Labels, label_path, namesakes, write_labels
     from batipi.ownership import OutputFolder
 
-    params = params_or_defaults()
-    data = params.data.model_copy(
-        update={
-            "time_expansion": time_expansion or params.data.time_expansion,
-            "channel": channel or params.data.channel,
-        }
-    )
+    params = params_or_defaults(time_expansion, channel)
     inputs = list_inputs(recordings)
     shared = namesakes(each.name for each in inputs)
     targets = [label_path(out, each.name, shared) for each in inputs]
@@ -56,7 +50,8 @@ def detect(
     folder = OutputFolder(out, ".batipi-detect")
 
     counts = []
-    results = tqdm(scan_files(inputs, data, params.detector), "Files", len(inputs), disable=None)
+    found = scan_files(inputs, params.data, params.detector)
+    results = tqdm(found, "Files", len(inputs), disable=None)
     for given, target, result in zip(inputs, targets, results, strict=True):
         try:
             if isinstance(result, InputError):

@@ -77,9 +77,7 @@ def predict(
     from batipi.prediction.pooling import MIN_PROBABILITY
     from batipi.prediction.predict import SIMULATED, field_card, predict_inputs
 
-    data = params_or_defaults().data
-    options = {"time_expansion": time_expansion, "channel": channel}
-    data = data.model_copy(update={name: value for name, value in options.items() if value})
+    data = params_or_defaults(time_expansion, channel).data
     field_card(model)
     inputs = list_inputs(recordings)
     _check_tables([path for path in (out, windows, calls) if path])

@@ -50,23 +50,20 @@ def retime(
     channel: int | None,
 ) -> None:
     """Retime the calls of AUDIO, which LABELS marks. The result is in real time."""
+    from batipi.calls.detector.inputs import list_inputs
     from batipi.calls.labels import Labels, read_labels, write_labels
     from batipi.calls.segments import cut_segments
     from batipi.params import SegmentParams
-    from batipi.recordings.audio import open_audio, write_wav
+    from batipi.recordings.audio import open_recording, write_wav
     from batipi.seeds import random_stream
     from batipi.timing import retime as engine
     from batipi.timing.schedule import find_condition
 
-    params = options.params_or_defaults()
+    params = options.params_or_defaults(time_expansion, channel)
     condition = find_condition(params.conditions, name)
     out_labels = _checked_outputs(out, (audio_path, label_path), force)
-    audio = open_audio(
-        audio_path,
-        default_expansion=time_expansion or params.data.time_expansion,
-        channel=channel or params.data.channel,
-        min_rate=params.data.min_rate,
-    )
+    [given] = list_inputs([audio_path])
+    audio = open_recording(audio_path, params.data, given.time_expansion, given.channel)
     labels = read_labels(label_path, audio.time_expansion)
     if not len(labels.calls):
         raise InputError(f"{label_path} marks no calls, so there is nothing to retime.")

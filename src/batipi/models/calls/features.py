@@ -7,6 +7,7 @@ it unchanged. All that is known of timing is in `intervals`.
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from batipi.calls.sequence import Calls
@@ -58,12 +59,17 @@ def _spectrograms(
     """Power by call, frequency and time, and which times lie in the call's own interval."""
     basis = _fourier_basis(rate)
     width = len(basis)
-    centres = onsets[:, None] + np.round(TIMES * rate).astype(int)
-    where = centres[:, :, None] + np.arange(width) - width // 2
-    own = (where >= first[:, None, None]) & (where < stop[:, None, None])
-    parts = (samples.take(where, mode="clip") * own) @ basis
-    power = parts[..., : len(HERTZ)] ** 2 + parts[..., len(HERTZ) :] ** 2
-    return power.transpose(0, 2, 1), own[:, :, width // 2]
+    centres = np.round(TIMES * rate).astype(int)
+    opening = onsets + centres[0] - width // 2  # of each call's first window
+    own = np.zeros((len(onsets), centres[-1] - centres[0] + width), np.float32)
+    bounds = np.clip([first - opening, stop - opening], 0, own.shape[1]).astype(int)
+    for row, start, (low, high) in zip(own, opening, bounds.T, strict=True):
+        row[low:high] = samples[start + low : start + high]
+    frames = sliding_window_view(own, width, axis=1)[:, centres - centres[0]]
+    parts = np.square(frames.reshape(-1, width) @ basis).reshape(len(onsets), len(TIMES), 2, -1)
+    at = onsets[:, None] + centres
+    heard = (at >= first[:, None]) & (at < stop[:, None])
+    return (parts[:, :, 0] + parts[:, :, 1]).transpose(0, 2, 1), heard
 
 
 @lru_cache(maxsize=8)
@@ -80,7 +86,7 @@ def _noise(power: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[np.f
     ranked = np.sort(np.where(heard[:, None], power, np.inf), axis=2)
     quiet = np.take_along_axis(ranked, (heard.sum(axis=1) // 3)[:, None, None], axis=2)[..., 0]
     padded = np.pad(np.nan_to_num(quiet, posinf=0), [(0, 0), (NOISE_BINS // 2,) * 2], "edge")
-    bands = np.lib.stride_tricks.sliding_window_view(padded, NOISE_BINS, axis=1)
+    bands = sliding_window_view(padded, NOISE_BINS, axis=1)
     # The power of noise is exponential, and its mean is 2.5 times its lower tertile.
     levels: NDArray[np.float32] = 2.5 * np.sort(bands, axis=2)[..., NOISE_BINS // 2, None]
     return levels
