@@ -5,8 +5,12 @@ study:
   baselines: []
   final: []
 simulator:
-  recordings: 20
+  recordings: 30
   rates: [256000]
   species:
     - {name: Simulatus celer, contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}, duration_ms: 5.5, ipi_ms: 75, skips: 0}
     - {name: Simulatus lentus, contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}, duration_ms: 5.5, ipi_ms: 190, skips: 0}
+models:
+  calls:
+    network: {members: 1}
+    training: {epochs: 90}

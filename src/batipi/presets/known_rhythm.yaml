@@ -5,8 +5,12 @@ study:
   baselines: []
   final: []
 simulator:
-  recordings: 20
+  recordings: 30
   rates: [256000]
   species:
     - {name: Simulatus regularis, contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}, duration_ms: 5.5, ipi_ms: 110, skips: 0}
     - {name: Simulatus alternans, contour_khz: {0: 78, 0.15: 57, 0.4: 48, 1: 45}, duration_ms: 5.5, ipi_ms: 110, rhythm: [0.6, 1.4], skips: 0}
+models:
+  calls:
+    network: {members: 1}
+    training: {epochs: 90}
