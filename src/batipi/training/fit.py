@@ -26,8 +26,6 @@ from batipi.models.common.registry import build_network
 from batipi.params import Section, TrainingParams
 from batipi.training.grid import Point
 
-SLOW_BATCH = 3.0  # seconds, beside which warming up is negligible on a CPU
-
 
 @dataclass(frozen=True)
 class Fit:
@@ -110,15 +108,13 @@ def read_record(path: Path) -> Record:
 
 
 def seconds_per_clip(fit: Fit, supplies: Supplies, device: torch.device) -> float:
-    """Time the training of one batch, on a network that is then thrown away."""
+    """Time a batch's second step on a spare network. The first also pays for imports."""
     batch = dict(islice(fit.train.items(), fit.training.batch_size))
     trial = replace(fit, train=batch, training=fit.training.model_copy(update={"epochs": 2}))
     network = _start(trial, supplies, device)
     start = time.perf_counter()
     for _ in _train(network, trial, supplies.features, device):
         seconds, start = time.perf_counter() - start, time.perf_counter()
-        if device.type == "cpu" and seconds > SLOW_BATCH:
-            break
     return seconds / len(batch)
 
 
