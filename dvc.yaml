@@ -84,6 +84,7 @@ stages:
       src/batipi/calls/sequence.py, src/batipi/calls/table.py, src/batipi/recordings/audio.py,
       src/batipi/recordings/channels.py, src/batipi/recordings/riff.py, src/batipi/params.py,
       src/batipi/tables.py,
+      src/batipi/workers.py,
     ]
     params: ["models.${item.model}.features"]
     outs: ["data/features/${item.model}/${item.condition}"]
@@ -185,6 +186,7 @@ stages:
       "src/batipi/models/${item.model}", src/batipi/calls/sequence.py, src/batipi/seeds.py,
       src/batipi/calls/table.py, src/batipi/recordings/audio.py, src/batipi/recordings/channels.py,
       src/batipi/recordings/riff.py, src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/workers.py,
     ]
     params: [seed, study.folds, "models.${item.model}", data.source, segments.duration, detector]
     outs: ["models/final/${item.model}"]

@@ -1,5 +1,8 @@
 """Stage `features`: what a model sees of each segment."""
 
+from __future__ import annotations
+
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,8 +11,9 @@ import click
 from batipi.cli import paths
 
 if TYPE_CHECKING:
+    from batipi.calls.sequence import Calls
     from batipi.models.common.cache import FeatureCache
-    from batipi.params import Params
+    from batipi.params import Params, Section
 
 
 @click.command()
@@ -22,24 +26,33 @@ def features(model: str, condition: str) -> None:
     cache_features(load_params(paths.PARAMS), model, condition, paths.FEATURES / model / condition)
 
 
-def cache_features(params: "Params", model: str, condition: str, folder: Path) -> "FeatureCache":
+def cache_features(params: Params, model: str, condition: str, folder: Path) -> FeatureCache:
     from tqdm import tqdm
 
     from batipi.calls.sequence import make_calls
     from batipi.calls.table import calls_by_segment
     from batipi.models.common.cache import FeatureCache
-    from batipi.models.common.registry import extract_features
-    from batipi.recordings.audio import read_wav
     from batipi.tables import Changes, SegmentCalls, read_table
+    from batipi.workers import map_ahead, worker_count, worker_pool
 
     source = paths.CONDITIONS / condition
     calls = calls_by_segment(read_table(SegmentCalls, source / "calls.csv"))
-    cache = FeatureCache(folder)
     segments = read_table(Changes, source / "changes.csv")["segment"]
-    for segment in tqdm(segments, unit="segment", disable=None):
-        samples, rate = read_wav(paths.segment_audio(source, segment))
-        own_calls = calls.get(segment, make_calls([]))
-        cache[segment] = extract_features(
-            model, samples, rate, own_calls, params.models[model].features
-        )
+    tasks = ((segment, calls.get(segment, make_calls([]))) for segment in segments)
+    cache = FeatureCache(folder)
+    cache_one = partial(_cache_one, model, params.models[model].features, source, cache)
+    with worker_pool(worker_count()) as pool:
+        done = map_ahead(pool, cache_one, tasks, ahead=4 * worker_count())
+        list(tqdm(done, "Features", len(segments), disable=None))
     return cache
+
+
+def _cache_one(
+    model: str, params: Section, source: Path, cache: FeatureCache, task: tuple[str, Calls]
+) -> None:
+    from batipi.models.common.registry import extract_features
+    from batipi.recordings.audio import read_wav
+
+    segment, calls = task
+    samples, rate = read_wav(paths.segment_audio(source, segment))
+    cache[segment] = extract_features(model, samples, rate, calls, params)
