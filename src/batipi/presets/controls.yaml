@@ -10,3 +10,4 @@ models:
   # `calls` hears nothing between the calls, so splices and background need a model that does.
   efficientnet:
     features: {width: 256}  # a quarter of the paper's, for a quarter of the time
+    training: {epochs: 4}

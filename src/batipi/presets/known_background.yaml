@@ -13,3 +13,4 @@ simulator:
 models:
   efficientnet:
     features: {width: 256}  # steady noise needs no detail in time
+    training: {epochs: 4}

@@ -14,3 +14,5 @@ models:
   calls:
     network: {members: 1}
     training: {epochs: 90}
+  efficientnet:
+    training: {epochs: 4}
