@@ -164,4 +164,4 @@ def test_the_same_audio_under_two_species_is_set_aside(tmp_path, tables):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_name_that_is_not_text(tmp_path, tables):
     save(tmp_path / "PIPPIP/a.wav").rename(tmp_path / "PIPPIP/for\udceat.wav")
-    assert "Rename it" in tables()[1]["PIPPIP/for?t.wav"]
+    assert "Rename it" in tables()[1][r"PIPPIP/for\udceat.wav"]
