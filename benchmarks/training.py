@@ -4,6 +4,7 @@ One fit is timed from the first tensor that enters a module, and ours has its fe
 in every epoch of a study. A grid is timed with all that it needs: features, networks and files.
 """
 
+import os
 import sys
 from itertools import product
 from pathlib import Path
@@ -125,3 +126,4 @@ def _restart_clock_at_first_module() -> None:
 if __name__ == "__main__":
     side, file = sys.argv[1:]
     {"ours": ours, "reference": reference}[side](Job.model_validate_json(Path(file).read_bytes()))
+    os._exit(0)  # unloading the libraries is no more part of training than loading them

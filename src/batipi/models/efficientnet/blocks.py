@@ -46,11 +46,15 @@ def _widen(cells: Tensor, weight: Tensor, norm: Any) -> Tensor:
         variance = _track_statistics(rows, centre, weight, norm)
         weight, bias = _fold(weight, norm, 0, variance)
     else:
-        activated: Tensor = norm(linear(cells, weight).movedim(3, 1))
+        activated: Tensor = norm(_mix(cells, weight))
         return activated
-    # In this layout, the gradient of the stem's nine-column weight takes MKL a tenth of the time.
-    wide = torch.addmm(bias, rows, weight.T.contiguous())
-    return silu(wide, inplace=not wide.requires_grad).unflatten(0, cells.shape[:3]).movedim(3, 1)
+    wide = _mix(rows.view(cells.shape), weight, bias)
+    return silu(wide, inplace=not wide.requires_grad)
+
+
+def _mix(cells: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """As a convolution, this goes to oneDNN, which outruns MKL's product on AMD's processors."""
+    return conv2d(cells.movedim(3, 1), weight[..., None, None], bias)
 
 
 def _track_statistics(centred: Tensor, centre: Tensor, weight: Tensor, norm: Any) -> Tensor:
@@ -82,11 +86,13 @@ def _depthwise(x: Tensor, conv: Any, norm: Any) -> Tensor:
 
 
 def _excite_and_project(x: Tensor, se: Any, projection: Any) -> Tensor:
-    """Squeeze-and-excite and a 1 x 1 convolution, with each clip's gate applied to the weights."""
+    """Squeeze-and-excite and a 1 x 1 convolution. The gate scales the smaller of the factors."""
     rows = x.movedim(1, 3).flatten(1, 2)
     # The gradient of a mean would be written out in full; that of a sum is only a view.
     squeezed = rows.sum(1) / rows.shape[1]
     hidden = silu(linear(squeezed, se.conv_reduce.weight.flatten(1), se.conv_reduce.bias))
     gate = linear(hidden, se.conv_expand.weight.flatten(1), se.conv_expand.bias).sigmoid()
+    if rows.shape[1] < projection.out_channels:
+        return conv2d(x * gate[..., None, None], projection.weight)
     weights = gate[:, None] * projection.weight.flatten(1)
     return (rows @ weights.mT).unflatten(1, x.shape[2:]).movedim(3, 1)
