@@ -123,7 +123,33 @@ def test_divergence_names_the_learning_rate(run):
 @pytest.mark.parametrize(("room", "moved"), [(8 * 16, True), (8 * 16 - 1, False)])
 def test_features_move_to_the_device_only_if_they_fit(monkeypatch, room, moved):
     from_disk = run_fit(plan(), SUPPLIES, CPU)
-    monkeypatch.setattr(inference, "spare_bytes", lambda _: room)
+    monkeypatch.setattr(inference, "gpu_bytes", lambda _: 10 * room)
     features = inference.resident(FEATURES, list(FEATURES), CPU)
     assert torch.is_tensor(features["segment0"]["input"]) == moved
     assert run_fit(plan(), SUPPLIES, CPU) == from_disk
+
+
+@pytest.mark.parametrize(
+    ("room", "batch_norm", "sizes"),
+    [(0, False, [2] * 4), (3, False, [3, 3, 2]), (20, False, [8]), (20, True, [2] * 4)],
+)
+def test_a_gpu_takes_more_of_a_step_at_once_where_the_weights_stay_the_same(
+    monkeypatch, run, room, batch_norm, sizes
+):
+    seen = []
+
+    def build_network(*_, initialize):
+        network = nn.Linear(4, 2)
+        network.register_forward_hook(lambda _, __, logits: seen.append(len(logits)))
+        if batch_norm:
+            network.norm = nn.BatchNorm1d(2)
+            network.register_forward_hook(lambda own, _, logits: own.norm(logits))
+        return network
+
+    monkeypatch.setattr(module, "build_network", build_network)
+    fit = plan(batch_size=2, accumulation=4)
+    in_batches, _ = run(fit)
+    monkeypatch.setattr(module, "gpu_bytes", lambda _: room * module.CLIP_BYTES)
+    seen.clear()
+    assert_close(run(fit)[0], in_batches)
+    assert seen == sizes * 3

@@ -20,11 +20,13 @@ from tqdm import tqdm
 
 from batipi.errors import InputError
 from batipi.models.common.cache import FeatureSource
-from batipi.models.common.device import autocast, keep_freed_memory, precision
+from batipi.models.common.device import autocast, gpu_bytes, keep_freed_memory, precision
 from batipi.models.common.inference import collate, compute_logits, resident
 from batipi.models.common.registry import build_network
 from batipi.params import Section, TrainingParams
 from batipi.training.grid import Point
+
+CLIP_BYTES = 4 * 2**30  # more than the full PaSST needs to train on one clip, even in float32
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,9 @@ def read_record(path: Path) -> Record:
 
 def seconds_per_clip(fit: Fit, supplies: Supplies, device: torch.device) -> float:
     """Time a batch's second step on a spare network. The first also pays for imports."""
-    batch = dict(islice(fit.train.items(), fit.training.batch_size))
+    network = _start(fit, supplies, device)
+    batch = dict(islice(fit.train.items(), clips_at_once(network, fit.training, device)))
     trial = replace(fit, train=batch, training=fit.training.model_copy(update={"epochs": 2}))
-    network = _start(trial, supplies, device)
     start = time.perf_counter()
     for _ in _train(network, trial, supplies.features, device):
         seconds, start = time.perf_counter() - start, time.perf_counter()
@@ -122,6 +124,14 @@ def draw_epoch(labels: torch.Tensor, generator: torch.Generator) -> torch.Tensor
     """As many indices as labels, drawn with replacement so that all classes are equally likely."""
     weights = 1 / torch.bincount(labels)[labels]
     return torch.multinomial(weights, len(labels), replacement=True, generator=generator)
+
+
+def clips_at_once(network: nn.Module, training: TrainingParams, device: torch.device) -> int:
+    """A batch, or as much of a step as a GPU holds. Only batch norm could tell the two apart."""
+    if any(isinstance(module, nn.modules.batchnorm._BatchNorm) for module in network.modules()):
+        return training.batch_size
+    held = min(gpu_bytes(device) // CLIP_BYTES, training.batch_size * training.accumulation)
+    return max(held, training.batch_size)
 
 
 def _start(fit: Fit, supplies: Supplies, device: torch.device) -> nn.Module:
@@ -140,6 +150,7 @@ def _train(
     training = fit.training
     segments, labels = list(fit.train), torch.tensor(list(fit.train.values()))
     per_step = training.batch_size * training.accumulation
+    at_once = clips_at_once(network, training, device)
     steps = training.epochs * math.ceil(len(segments) / per_step)
     optimizer = torch.optim.AdamW(
         network.parameters(),
@@ -160,7 +171,7 @@ def _train(
             network.train()
             total = torch.zeros((), device=device)
             for step in draw_epoch(labels, sampler).split(per_step):
-                for batch in step.split(training.batch_size):
+                for batch in step.split(at_once):
                     inputs = collate([features[segments[index]] for index in batch], device)
                     with autocast(device):
                         logits = network(**inputs)

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+from functools import cache
 
 import torch
 
@@ -25,13 +26,11 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
 
 
-def spare_bytes(device: torch.device) -> int:
-    """Room for features: a tenth of a GPU. A CPU's system caches the files without our help."""
-    return (
-        torch.cuda.get_device_properties(device).total_memory // 10 if device.type == "cuda" else 0
-    )
+def gpu_bytes(device: torch.device) -> int:
+    return torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
 
 
+@cache
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. It would return each to the system and fault it in again."""
     if platform.libc_ver()[0] == "glibc":

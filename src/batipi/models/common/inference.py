@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from batipi.models.common.cache import FeatureSource
-from batipi.models.common.device import autocast, keep_freed_memory, spare_bytes
+from batipi.models.common.device import autocast, gpu_bytes, keep_freed_memory
 
 BATCH_SIZE = 4
 
@@ -21,8 +21,8 @@ def collate(segments: Sequence[Mapping[str, Any]], device: torch.device) -> dict
 
 
 def resident(features: FeatureSource, segments: list[str], device: torch.device) -> FeatureSource:
-    """The segments' features on a GPU if it has room to spare for them, else where they are."""
-    room = spare_bytes(device)
+    """The segments' features on a GPU if they take at most a tenth of it, else where they are."""
+    room = gpu_bytes(device) // 10
     moved = {}
     for segment in segments:
         arrays = features[segment]
