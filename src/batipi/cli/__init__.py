@@ -53,5 +53,7 @@ def main() -> None:
     # all on exit, saves each stage most of a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Where the `cluster` extra is installed, pandera would spend half a second importing these.
+    sys.modules.setdefault("dask.dataframe", None)  # type: ignore[arg-type]
     # Idle OpenMP threads spin for long by default, which is ruinous when cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")

@@ -3,6 +3,7 @@
 import gc
 import sys
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ class LazyNetwork:
             _import_libraries()
         from batipi.models.common.checkpoint import load_checkpoint
 
-        return load_checkpoint(self.folder)[0]
+        return _fold_batch_norms(load_checkpoint(self.folder)[0])
 
     def logits(self, windows: list[Features]) -> NDArray[np.float32]:
         small = self._size < THREADED_FROM
@@ -48,6 +49,18 @@ class LazyNetwork:
     @cached_property
     def _size(self) -> int:
         return sum(parameter.numel() for parameter in self.module.parameters())
+
+
+def _fold_batch_norms(network: "nn.Module") -> "nn.Module":
+    """Move each that follows a convolution into its weights, which saves a pass over its maps."""
+    from torch import nn
+
+    for layers in [one for one in network.modules() if isinstance(one, nn.Sequential)]:
+        for index, (convolution, norm) in enumerate(pairwise(list(layers))):
+            if isinstance(convolution, nn.Conv2d) and type(norm) is nn.BatchNorm2d:
+                layers[index] = nn.utils.fuse_conv_bn_eval(convolution, norm)
+                layers[index + 1] = nn.Identity()
+    return network
 
 
 def _import_libraries() -> None:

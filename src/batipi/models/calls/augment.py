@@ -1,13 +1,10 @@
 """What another bat, place or recorder would have made of a call. Crops are dB above the noise."""
 
-import math
-
 import torch
 from torch.nn.functional import affine_grid, grid_sample
 
-from batipi.models.calls.features import HERTZ, TIMES
+from batipi.models.calls.features import HERTZ, NEPERS_PER_DB, TIMES
 
-NEPERS_PER_DB = math.log(10) / 10
 OCTAVES = torch.tensor(HERTZ / 40_000, dtype=torch.float32).log2()[:, None]
 MILLISECONDS = torch.tensor(TIMES * 1000, dtype=torch.float32)
 STEPS_MS = torch.gradient(MILLISECONDS)[0]

@@ -4,6 +4,7 @@ A crop is made from its call's protected interval and from nothing else, so movi
 it unchanged. All that is known of timing is in `intervals`.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -19,7 +20,9 @@ HERTZ = np.geomspace(12_000, 135_000, 80)  # 3% apart, so a change of pitch is a
 TIMES = -0.0012 + np.cumsum(np.geomspace(0.0002, 0.0015, 40))
 WINDOW = 0.0008
 NOISE_BINS = 21  # wider than any constant-frequency call
+NEIGHBOURS = np.arange(len(HERTZ))[:, None] + np.arange(NOISE_BINS) - NOISE_BINS // 2
 DYNAMIC_RANGE_DB = 60
+NEPERS_PER_DB = math.log(10) / 10
 
 
 def extract(
@@ -39,14 +42,13 @@ def extract(
     power, heard = _spectrograms(samples, rate, onsets, first, stop)
 
     floor = power.max(axis=(1, 2), keepdims=True) * 10 ** (-DYNAMIC_RANGE_DB / 10) + 1e-20
-    crops = 10 * np.log10(np.maximum(power / np.maximum(_noise(power, heard), floor), 1))
+    power /= np.maximum(_noise(power, heard), floor)
 
     # Keep the clearest calls. Where a call stood in the segment plays no part.
-    kept = np.argsort(-crops.max(axis=(1, 2)), kind="stable")[: params.max_calls]
-    return {
-        "crops": crops[kept].astype(np.float16),
-        "intervals": intervals[kept].astype(np.float32),
-    }
+    kept = np.argsort(-power.max(axis=(1, 2)), kind="stable")[: params.max_calls]
+    # NumPy vectorizes `log` on more processors than it does `log10`.
+    crops = np.log(power[kept].clip(1, np.inf)) / NEPERS_PER_DB
+    return {"crops": crops.astype(np.float16), "intervals": intervals[kept].astype(np.float32)}
 
 
 def _spectrograms(
@@ -66,10 +68,11 @@ def _spectrograms(
     for row, start, (low, high) in zip(own, opening, bounds.T, strict=True):
         row[low:high] = samples[start + low : start + high]
     frames = sliding_window_view(own, width, axis=1)[:, centres - centres[0]]
-    parts = np.square(frames.reshape(-1, width) @ basis).reshape(len(onsets), len(TIMES), 2, -1)
+    parts = basis.T @ frames.mT
+    parts *= parts
     at = onsets[:, None] + centres
     heard = (at >= first[:, None]) & (at < stop[:, None])
-    return (parts[:, :, 0] + parts[:, :, 1]).transpose(0, 2, 1), heard
+    return parts[:, : len(HERTZ)] + parts[:, len(HERTZ) :], heard
 
 
 @lru_cache(maxsize=8)
@@ -83,10 +86,11 @@ def _fourier_basis(rate: int) -> NDArray[np.float32]:
 
 def _noise(power: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[np.float32]:
     """The power at each frequency once sweeps (brief) and tones (narrow) are set aside."""
-    ranked = np.sort(np.where(heard[:, None], power, np.inf), axis=2)
-    quiet = np.take_along_axis(ranked, (heard.sum(axis=1) // 3)[:, None, None], axis=2)[..., 0]
-    padded = np.pad(np.nan_to_num(quiet, posinf=0), [(0, 0), (NOISE_BINS // 2,) * 2], "edge")
-    bands = sliding_window_view(padded, NOISE_BINS, axis=1)
+    ranked = np.where(heard[:, None], power, np.inf)
+    ranked.sort(axis=2)
+    quiet = ranked[np.arange(len(ranked)), :, heard.sum(axis=1) // 3]
+    quiet[~heard.any(axis=1)] = 0
+    bands = quiet.take(NEIGHBOURS, axis=1, mode="clip")
     # The power of noise is exponential, and its mean is 2.5 times its lower tertile.
     levels: NDArray[np.float32] = 2.5 * np.sort(bands, axis=2)[..., NOISE_BINS // 2, None]
     return levels

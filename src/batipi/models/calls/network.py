@@ -73,9 +73,9 @@ class CallEnsemble(nn.Module):
             votes = [_votes(member, calls, intervals, rows, prior) for member in members]
             return torch.cat(votes, dim=1).mT
 
-        pooled = []
+        pooled, timing = [], _describe(intervals)
         for member in members:
-            logits = _by_segment(member(images, _describe(intervals)), present, 0)
+            logits = _by_segment(member(images, timing), present, 0)
             pooled.append(_pool(logits, prior + _by_segment(member.attend(cues)[:, 0], present, 0)))
         return torch.stack(pooled).mean(dim=0)
 
