@@ -19,7 +19,7 @@ from batipi.recordings.audio import SUFFIXES
 from batipi.recordings.text import read_text
 
 OWN_ENDINGS = (".txt", ".TXT")
-OTHER_ENDINGS = (".labels.json", ".json", ".Table.1.selections.txt", ".selections.txt")
+OTHER_ENDINGS = (".labels.json", ".json", raven.ENDING, ".selections.txt")
 
 
 @dataclass

@@ -1,21 +1,12 @@
 """A recording's answers as Audacity labels or a Raven table, on the clock of its audio file."""
 
-import csv
-import io
 from collections.abc import Iterator
 from typing import cast
 
-from batipi.calls.formats import audacity
+from batipi.calls.formats import audacity, raven
 from batipi.calls.formats.marks import Kind, Mark
 from batipi.prediction.answers import Answers
 from batipi.prediction.hearing import Heard
-
-RAVEN_ENDING = ".Table.1.selections.txt"  # the name under which Raven saves a sound's table
-RAVEN_COLUMNS = (
-    *("Selection", "View", "Channel"),
-    *("Begin Time (s)", "End Time (s)", "Low Freq (Hz)", "High Freq (Hz)"),
-    *("Species", "Probability", "Status", "Simulated"),
-)
 
 
 def audacity_labels(answers: Answers, heard: Heard) -> str:
@@ -29,13 +20,12 @@ def audacity_labels(answers: Answers, heard: Heard) -> str:
 
 
 def raven_table(answers: Answers, heard: Heard) -> str:
-    text = io.StringIO()
-    table = csv.writer(text, delimiter="\t", lineterminator="\n")
-    table.writerow(RAVEN_COLUMNS)
-    for number, (box, species, probability, status) in enumerate(_boxes(answers, heard), 1):
-        where = number, "Spectrogram 1", heard.audio.channel, *(f"{edge:.6f}" for edge in box)
-        table.writerow([*where, species, f"{probability:.4f}", status, answers.simulated])
-    return text.getvalue()
+    selections = (
+        (*box, species, f"{probability:.4f}", status, answers.simulated)
+        for box, species, probability, status in _boxes(answers, heard)
+    )
+    headings = "Species", "Probability", "Status", "Simulated"
+    return raven.render(headings, selections, heard.audio.channel)
 
 
 def _boxes(answers: Answers, heard: Heard) -> Iterator[tuple[tuple[float, ...], str, float, str]]:

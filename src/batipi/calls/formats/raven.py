@@ -1,13 +1,16 @@
 """Raven's selection tables. A selection is a call unless its annotation says otherwise."""
 
 import csv
+import io
 import math
+from collections.abc import Iterable, Sequence
 
 from batipi.calls.formats.marks import Mark, check_count, checked, kind_of, number
 from batipi.errors import InputError
 
-BEGIN, END = "begin time (s)", "end time (s)"
-BAND = ("low freq (hz)", "high freq (hz)")
+ENDING = ".Table.1.selections.txt"  # the name under which Raven saves a sound's table
+BOX = ("Begin Time (s)", "End Time (s)", "Low Freq (Hz)", "High Freq (Hz)")
+BEGIN, END, *BAND = (heading.lower() for heading in BOX)
 
 
 def recognises(text: str) -> bool:
@@ -40,6 +43,17 @@ def parse(text: str) -> list[Mark]:
     if len(sounds) > 1:
         raise InputError("the table spans several sound files. Save one table for each.")
     return list(selections.values())
+
+
+def render(headings: Sequence[str], selections: Iterable[Sequence[object]], channel: int) -> str:
+    """Each selection is the four edges of its `BOX`, and then its values under `headings`."""
+    text = io.StringIO()
+    table = csv.writer(text, delimiter="\t", lineterminator="\n")
+    table.writerow(["Selection", "View", "Channel", *BOX, *headings])
+    for index, (start, end, low, high, *values) in enumerate(selections, 1):
+        box = f"{start:.9f}", f"{end:.9f}", f"{low:.1f}", f"{high:.1f}"
+        table.writerow([index, "Spectrogram 1", channel, *box, *values])
+    return text.getvalue()
 
 
 def _selection(cells: dict[str, str], place: str) -> Mark:

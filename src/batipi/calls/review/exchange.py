@@ -1,12 +1,14 @@
 """Review by files alone: segments go out with their labels, and corrected labels come back."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from batipi.calls.formats.raven import ENDING, render
 from batipi.calls.labels import Labels, read_labels, write_labels
 from batipi.calls.review.recording import TIMES, Clip, Recording, is_corrected, same_times
 from batipi.calls.sequence import Calls, make_calls
@@ -15,10 +17,6 @@ from batipi.files import atomic_path
 from batipi.recordings.audio import find_audio, write_wav
 
 MANIFEST = "batipi-export.json"
-RAVEN_HEADER = (
-    "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)"
-    "\tAnnotation"
-)
 
 
 class Exported(BaseModel):
@@ -55,7 +53,7 @@ def export_segments(
             audio, calls = recording.audio, recording.as_it_stands(clip).calls
             write_wav(folder / f"{name}.wav", audio.read(*clip.window), audio.rate)
             if raven:
-                _write_raven(path := folder / f"{name}.Table.1.selections.txt", calls, audio.rate)
+                _write_raven(path := folder / f"{name}{ENDING}", calls, audio.rate)
             else:
                 write_labels(path := folder / f"{name}.txt", Labels(calls))
             manifest[name] = Exported(
@@ -134,10 +132,7 @@ def _same(old: Labels, new: Labels) -> bool:
 
 def _write_raven(path: Path, calls: Calls, rate: int) -> None:
     """A box per call, from its onset to the end of its protected interval."""
-    rows = [RAVEN_HEADER]
-    for number, call in enumerate(calls, 1):
-        end = np.fmax(call["protected_end"], call["onset"])
-        low, high = np.fmax(call["low_hz"], 0), np.fmin(call["high_hz"], rate / 2)
-        box = f"{call['onset']:.9f}\t{end:.9f}\t{low:.1f}\t{high:.1f}"
-        rows.append(f"{number}\tSpectrogram 1\t1\t{box}\tcall")
-    path.write_text("\n".join(rows) + "\n")
+    ends = np.fmax(calls["protected_end"], calls["onset"])
+    bands = np.fmax(calls["low_hz"], 0), np.fmin(calls["high_hz"], rate / 2)
+    boxes = zip(calls["onset"], ends, *bands, repeat("call"))
+    path.write_text(render(["Annotation"], boxes, channel=1))

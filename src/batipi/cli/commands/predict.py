@@ -143,6 +143,7 @@ def _write_table(table: pd.DataFrame, schema: Any, path: Path) -> None:
 
 def _write_labels(answers: Answers, audacity: Path | None, raven: Path | None) -> int:
     """Returns how many could not be written, and names them."""
+    from batipi.calls.formats.raven import ENDING as RAVEN_ENDING
     from batipi.calls.labels import label_path, namesakes
     from batipi.cli.commands.detect import refuse_annotations
     from batipi.prediction import labels
@@ -151,7 +152,7 @@ def _write_labels(answers: Answers, audacity: Path | None, raven: Path | None) -
     refused = 0
     for out, ending, render in [
         (audacity, ".txt", labels.audacity_labels),
-        (raven, labels.RAVEN_ENDING, labels.raven_table),
+        (raven, RAVEN_ENDING, labels.raven_table),
     ]:
         if not out:
             continue
