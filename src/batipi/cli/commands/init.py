@@ -95,8 +95,10 @@ def _write_params(path: Path, preset: str, recordings: Path | None) -> None:
 
 def _copy_recordings(source: Path, target: Path) -> None:
     """Copy contents alone: a memory card's read-only folders would stay read-only otherwise."""
+    from batipi.recordings.audio import find_audio
+
     target.mkdir()
-    for file in source.rglob("*"):
+    for file in {*source.rglob("*"), *find_audio(source)}:  # only the second follows links
         if file.is_file():
             copy = target / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
