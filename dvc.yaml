@@ -84,7 +84,6 @@ stages:
       src/batipi/calls/sequence.py, src/batipi/calls/table.py, src/batipi/recordings/audio.py,
       src/batipi/recordings/channels.py, src/batipi/recordings/riff.py, src/batipi/params.py,
       src/batipi/tables.py,
-      src/batipi/workers.py,
     ]
     params: ["models.${item.model}.features"]
     outs: ["data/features/${item.model}/${item.condition}"]
@@ -126,10 +125,10 @@ stages:
     deps: [
       data/splits/splits.csv, "data/conditions/${item.condition}",
       src/batipi/cli/stages/pretrained.py, src/batipi/models/baselines,
-      src/batipi/models/common/weights.py, src/batipi/recordings/audio.py,
-      src/batipi/recordings/channels.py, src/batipi/recordings/riff.py,
-      src/batipi/recordings/species.py, src/batipi/recordings/taxa.py, src/batipi/params.py,
-      src/batipi/tables.py,
+      src/batipi/models/common/weights.py, src/batipi/models/common/device.py,
+      src/batipi/recordings/audio.py, src/batipi/recordings/channels.py,
+      src/batipi/recordings/riff.py, src/batipi/recordings/species.py,
+      src/batipi/recordings/taxa.py, src/batipi/params.py, src/batipi/tables.py,
     ]
     params: ["baselines.${item.name}", data.merge_synonyms]
     outs: ["metrics/pretrained/${item.name}/${item.condition}"]
@@ -186,7 +185,6 @@ stages:
       "src/batipi/models/${item.model}", src/batipi/calls/sequence.py, src/batipi/seeds.py,
       src/batipi/calls/table.py, src/batipi/recordings/audio.py, src/batipi/recordings/channels.py,
       src/batipi/recordings/riff.py, src/batipi/params.py, src/batipi/tables.py,
-      src/batipi/workers.py,
     ]
     params: [seed, study.folds, "models.${item.model}", data.source, segments.duration, detector]
     outs: ["models/final/${item.model}"]

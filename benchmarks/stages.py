@@ -3,10 +3,9 @@
     python -m benchmarks.stages 2500
 
 Segments are short and training is one epoch of small images, so that what grows with the number of
-recordings stands out. Times are CPU seconds, which other work on the machine disturbs little.
+recordings stands out.
 """
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,7 +33,7 @@ STEPS = [
     "predict data/catalogue/audio --out species.csv",
     "review export exported",
     "review import exported",
-    "pictures Myotis_daubentonii_001",
+    "pictures Nyctalus_noctula",
 ]
 
 
@@ -51,9 +50,8 @@ def costs(count: int) -> Iterator[str]:
     with TemporaryDirectory() as scratch:
         Path(scratch, paths.PARAMS).write_text(preset_text("demo", changes), encoding="utf-8")
         for step in STEPS:
-            before = sum(os.times()[2:4])
             cost = run(Program((BATIPI, *step.split()), Path(scratch)))
-            yield f"{sum(os.times()[2:4]) - before:7.1f} s {cost.peak_bytes / 1e6:5.0f} MB"
+            yield f"{cost.seconds:7.1f} s {cost.peak_bytes / 1e6:5.0f} MB"
 
 
 @click.command(help=__doc__)

@@ -183,11 +183,18 @@ class ModelParams(Section, Generic[Features, Network]):
     training: TrainingParams
 
 
+# Only when it is named at the top level can such a class be pickled for a worker.
+EfficientnetParams = ModelParams[SpectrogramFeatures, EfficientnetNetwork]
+PasstParams = ModelParams[MelFeatures, FullPasstNetwork]
+TinyPasstParams = ModelParams[MelFeatures, TinyPasstNetwork]
+CallsParams = ModelParams[CallFeatures, CallsNetwork]
+
+
 class Models(Section):
-    efficientnet: ModelParams[SpectrogramFeatures, EfficientnetNetwork]
-    passt: ModelParams[MelFeatures, FullPasstNetwork]
-    passt_tiny: ModelParams[MelFeatures, TinyPasstNetwork]
-    calls: ModelParams[CallFeatures, CallsNetwork]
+    efficientnet: EfficientnetParams
+    passt: PasstParams
+    passt_tiny: TinyPasstParams
+    calls: CallsParams
 
     def __getitem__(self, name: str) -> ModelParams[Any, Any]:
         model: ModelParams[Any, Any] = getattr(self, name)

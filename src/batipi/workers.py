@@ -63,9 +63,19 @@ def map_ahead(
             future.cancel()
 
 
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
+def map_on_all_cores(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    with worker_pool(worker_count()) as pool:
+        yield from map_ahead(pool, function, tasks, ahead=8 * worker_count())
+
+
+def serve(parent: int) -> None:
+    """Make this process a worker of `parent`, which answers Ctrl+C for it and never leaves it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _start_worker(parent: int) -> None:
+    serve(parent)
     # One thread each: in the libraries that are loaded, and in those that will be.
     threadpool_limits(1)
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"

@@ -118,6 +118,14 @@ def test_init_overwrites_nothing(study):
     assert (study.folder / "params.yaml").read_bytes() == before
 
 
+def test_init_copies_recordings_from_a_linked_folder(finished_study, tmp_path):
+    card = finished_study.folder.parent / "memory card"
+    (tmp_path / "season").mkdir()
+    (tmp_path / "season" / "june").symlink_to(card)
+    type(finished_study)(tmp_path).run("batipi", "init", "new", "--recordings", "season")
+    assert contents(tmp_path / "new/data/raw/june") == contents(card)
+
+
 def test_the_manuals_examples_run(study):
     manual = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8")
     examples = re.findall(r"^dvc exp run (-S .+)$", manual, re.MULTILINE)
@@ -135,7 +143,7 @@ def test_check_tells_what_would_be_used_and_changes_nothing(study):
     (study.folder / "data/raw/Nyctalus_noctula/flat battery.wav").touch()
     output = study.run("batipi", "check")
     assert "4 Nyctalus noctula, in 4 groups" in output
-    assert re.search(r"flat battery.wav: .*empty", output)
+    assert len(re.findall(r"flat battery.wav: .*empty", output)) == 1
     assert "Fits: at most 9" in output
     assert study.run("git", "status", "--porcelain") == ""
 

@@ -16,6 +16,7 @@ FEATURES = Path("data/features")  # <model>/<condition>/<segment>.safetensors
 
 MODELS = Path("models")  # <experiment>/<model>/<condition>/<fit>/, final/<model>/
 METRICS = Path("metrics")  # <experiment>/<model>/<condition>/: predictions.csv, grid.csv
+OUTPUTS = (RECORDINGS, SEGMENTS, SPLITS, CONDITIONS, FEATURES, MODELS, METRICS)  # DVC deletes them
 FITS = Path(".cache/fits")  # finished fits, from which an interrupted stage resumes
 
 

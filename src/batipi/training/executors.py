@@ -1,19 +1,17 @@
 """Where fits run: the interface, this process, and a process for each of several GPUs."""
 
-import multiprocessing
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from threading import Thread
 from typing import Protocol, TypeVar
 
 import torch
+from joblib.externals.loky import ProcessPoolExecutor
 
 from batipi.training.fit import Fit, Supplies
+from batipi.workers import serve
 
 T = TypeVar("T")
 Task = Callable[[Fit, Supplies, torch.device], T]
@@ -55,25 +53,17 @@ class PerDevice:
 @contextmanager
 def process_per_device(supplies: Supplies, devices: Sequence[str]) -> Iterator[PerDevice]:
     """Workers that end with the block, or with this process however it ends."""
-    context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork
-    lifeline, held = context.Pipe(duplex=False)
     with ExitStack() as stack:
-        pools = {
-            device: stack.enter_context(
-                ProcessPoolExecutor(1, context, _attach, (device, lifeline))
-            )
-            for device in devices
-        }
-        stack.callback(held.close)  # first, or the pools would wait for fits that nobody wants
+        pools = {}
+        for device in devices:
+            # loky starts a new interpreter, as CUDA needs, and can end one in the middle of a fit.
+            pool = ProcessPoolExecutor(1, initializer=_attach, initargs=(device, os.getpid()))
+            stack.callback(pool.shutdown, kill_workers=True)
+            pools[device] = pool
         yield PerDevice(supplies, pools)
 
 
-def _attach(device: str, lifeline: Connection) -> None:
-    def exit_when_cut() -> None:
-        wait([lifeline])
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    Thread(target=exit_when_cut, daemon=True).start()
+def _attach(device: str, parent: int) -> None:
+    serve(parent)
     if torch.device(device).type == "cuda":
         torch.cuda.set_device(device)

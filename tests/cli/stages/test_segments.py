@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile as sf
 
-from batipi.cli.stages import segments as stage
+from batipi import workers
 from tests.cli.study import ONSETS, RATE, Study, label_text
 
 A, B = "Myotis_myotis/a", "Myotis_myotis/b"
@@ -125,12 +125,12 @@ def test_correcting_one_recording_changes_its_audio_and_no_others(study):
         assert [name[0] for name in old if old[name] != new[name]] == ["b"]
 
 
-def test_worker_processes_give_the_same_files(study, monkeypatch):
+def test_workers_that_cannot_fork_give_the_same_files(study, monkeypatch):
     study.record(f"{A}.wav")
     study.record(f"{B}.wav")
     study.label(f"{B}.txt", label_text(ONSETS))
     study.cut()
-    alone = study.files("data/segments")
-    monkeypatch.setattr(stage, "PARALLEL_FROM", 0)
+    forked = study.files("data/segments")
+    monkeypatch.setattr(workers, "CAN_FORK", False)  # as on Windows and macOS
     study.cut()
-    assert study.files("data/segments") == alone
+    assert study.files("data/segments") == forked

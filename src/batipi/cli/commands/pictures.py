@@ -1,11 +1,19 @@
 """`batipi pictures`: a spectrogram of each segment, natural above normalized."""
 
+from __future__ import annotations
+
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from batipi.cli import paths
 from batipi.errors import InputError
+
+if TYPE_CHECKING:
+    from batipi.calls.review.recording import Clip
+    from batipi.params import Params
 
 
 @click.command()
@@ -25,32 +33,40 @@ def pictures(names: tuple[str, ...], out: Path, condition: str, flagged: bool) -
     """
     from tqdm import tqdm
 
-    from batipi.cli.reviewing import retimed, study_recordings
-    from batipi.files import atomic_path
+    from batipi.cli.reviewing import study_recordings
     from batipi.params import load_params
-    from batipi.recordings.audio import read_wav
-    from batipi.results.spectrograms import Panel, segment_picture
     from batipi.timing.schedule import find_condition
+    from batipi.workers import map_on_all_cores
 
     params = load_params(paths.PARAMS)
     find_condition(params.conditions, condition)
     chosen = [
-        (name, recording, clip)
+        (name, f"{recording.file} ({recording.species})", clip)
         for recording in study_recordings(names)
         for name, clip in recording.segments.items()
         if clip.flags or not flagged
     ]
-    for name, recording, clip in tqdm(chosen, "Pictures", disable=None):
-        samples, rate = read_wav(paths.segment_audio(paths.SEGMENTS, name))
-        flags = f", flagged {clip.flags}" if clip.flags else ""
-        title = f"{recording.file} ({recording.species}) from {clip.window[0] / rate:.3f} s{flags}"
-        panels = {"natural": Panel(samples, rate, clip.calls)}
-        try:
-            moved = retimed(params, condition, name, samples, rate, clip.calls)
-            counts = f"{moved.truncated} calls truncated, {moved.dropped} dropped"
-            panels[f"{condition}: {counts}"] = Panel(moved.samples, moved.rate, moved.calls)
-        except InputError as error:
-            title += f"\n{error}"
-        with atomic_path(out / f"{name}.png") as draft:
-            segment_picture(title, panels, params.segments.duration).savefig(draft)
+    drawn = map_on_all_cores(partial(_draw, params, condition, out), chosen)
+    list(tqdm(drawn, "Pictures", len(chosen), disable=None))
     click.echo(f"Drew {len(chosen)} pictures in {out}.")
+
+
+def _draw(params: Params, condition: str, out: Path, segment: tuple[str, str, Clip]) -> None:
+    from batipi.cli.reviewing import retimed
+    from batipi.files import atomic_path
+    from batipi.recordings.audio import read_wav
+    from batipi.results.spectrograms import Panel, segment_picture
+
+    name, recording, clip = segment
+    samples, rate = read_wav(paths.segment_audio(paths.SEGMENTS, name))
+    flags = f", flagged {clip.flags}" if clip.flags else ""
+    title = f"{recording} from {clip.window[0] / rate:.3f} s{flags}"
+    panels = {"natural": Panel(samples, rate, clip.calls)}
+    try:
+        moved = retimed(params, condition, name, samples, rate, clip.calls)
+        counts = f"{moved.truncated} calls truncated, {moved.dropped} dropped"
+        panels[f"{condition}: {counts}"] = Panel(moved.samples, moved.rate, moved.calls)
+    except InputError as error:
+        title += f"\n{error}"
+    with atomic_path(out / f"{name}.png") as draft:
+        segment_picture(title, panels, params.segments.duration).savefig(draft)

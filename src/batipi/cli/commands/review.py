@@ -32,9 +32,7 @@ def export(
     from batipi.cli.reviewing import to_review
     from batipi.params import load_params
 
-    made = (paths.RECORDINGS, paths.SEGMENTS, paths.SPLITS, paths.CONDITIONS, paths.FEATURES)
-    read = (paths.ANNOTATIONS, load_params(paths.PARAMS).data.path)
-    for taken in (*made, paths.MODELS, paths.METRICS, *read):
+    for taken in (*paths.OUTPUTS, paths.ANNOTATIONS, load_params(paths.PARAMS).data.path):
         if folder.resolve().is_relative_to(taken.resolve()):
             raise InputError(f"The pipeline reads or rewrites {taken}. Name a folder outside it.")
     segments = (

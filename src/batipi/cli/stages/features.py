@@ -33,7 +33,7 @@ def cache_features(params: Params, model: str, condition: str, folder: Path) -> 
     from batipi.calls.table import calls_by_segment
     from batipi.models.common.cache import FeatureCache
     from batipi.tables import Changes, SegmentCalls, read_table
-    from batipi.workers import map_ahead, worker_count, worker_pool
+    from batipi.workers import map_on_all_cores
 
     source = paths.CONDITIONS / condition
     calls = calls_by_segment(read_table(SegmentCalls, source / "calls.csv"))
@@ -41,9 +41,7 @@ def cache_features(params: Params, model: str, condition: str, folder: Path) -> 
     tasks = ((segment, calls.get(segment, make_calls([]))) for segment in segments)
     cache = FeatureCache(folder)
     cache_one = partial(_cache_one, model, params.models[model].features, source, cache)
-    with worker_pool(worker_count()) as pool:
-        done = map_ahead(pool, cache_one, tasks, ahead=4 * worker_count())
-        list(tqdm(done, "Features", len(segments), disable=None))
+    list(tqdm(map_on_all_cores(cache_one, tasks), "Features", len(segments), disable=None))
     return cache
 
 

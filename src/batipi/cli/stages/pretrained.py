@@ -13,11 +13,10 @@ from batipi.errors import InputError
 @click.argument("condition")
 def pretrained(name: str, condition: str) -> None:
     """Apply the published classifier NAME to every segment in CONDITION."""
-    import torch
-
     from batipi.models.baselines.baseline import Baseline, classify_files
     from batipi.models.baselines.bat import Bat
     from batipi.models.baselines.batdetect2 import Batdetect2
+    from batipi.models.common.device import best_device
     from batipi.params import BaselineName, load_params
     from batipi.recordings.species import canonical_species
     from batipi.tables import Predictions, Splits, make_table, read_table, write_table
@@ -28,7 +27,7 @@ def pretrained(name: str, condition: str) -> None:
     if missing := next((file for file in files if not file.is_file()), None):
         raise InputError(f"{missing} is missing. `dvc repro` makes it, or `dvc pull` fetches it.")
 
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     baseline: Baseline
     if name == "batdetect2":
         baseline = Batdetect2(params.baselines.batdetect2, device)

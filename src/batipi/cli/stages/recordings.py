@@ -14,15 +14,6 @@ if TYPE_CHECKING:
 
 AUDIO = paths.RECORDINGS / "audio"
 EXCLUDED = paths.RECORDINGS / "excluded.csv"
-OUTPUTS = (
-    paths.RECORDINGS,
-    paths.SEGMENTS,
-    paths.SPLITS,
-    paths.CONDITIONS,
-    paths.FEATURES,
-    paths.MODELS,
-    paths.METRICS,
-)
 SHOWN = 5  # reasons
 
 
@@ -52,7 +43,7 @@ def recordings() -> None:
     click.echo(f"{len(usable)} recordings in {usable['group'].nunique()} groups:")
     click.echo("\n".join(f"  {count:5} {species}" for species, count in counts.items()))
     if reasons:
-        click.echo(set_aside, err=True)
+        click.echo(set_aside)
     beside = (Path(path).with_suffix(".txt") for path in usable["path"])
     if data.source == "folder" and (stray := next(filter(Path.is_file, beside), None)):
         click.echo(
@@ -89,7 +80,7 @@ def _entries(params: "Params") -> "list[Entry]":
 def _refuse_outputs(parameter: str, folder: Path | None) -> None:
     if folder is None:
         return
-    for output in OUTPUTS:
+    for output in paths.OUTPUTS:
         theirs, ours = folder.expanduser().resolve(), output.resolve()
         if theirs.is_relative_to(ours) or ours.is_relative_to(theirs):
             raise InputError(

@@ -1,3 +1,5 @@
+"""Stage `report`: the page that a person reads."""
+
 import click
 
 from batipi.cli import paths

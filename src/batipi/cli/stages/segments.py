@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-PARALLEL_FROM = 300  # seconds of audio; less is done before the workers have started
 LISTED = 10  # lines of any one list that are printed
 NOT_LABELS = (".bak", ".md")
 
@@ -26,13 +26,13 @@ NOT_LABELS = (".bak", ".md")
 def segments() -> None:
     """Choose each recording's segments, by a person's labels or else by the detector's."""
     import numpy as np
-    from joblib import Parallel, delayed
     from tqdm import tqdm
 
     from batipi import tables
     from batipi.calls.sequence import make_calls
     from batipi.calls.table import calls_table
     from batipi.params import load_params
+    from batipi.workers import map_on_all_cores
 
     params = load_params(paths.PARAMS)
     recordings = tables.read_table(tables.Recordings, paths.RECORDINGS / "recordings.csv")
@@ -42,11 +42,8 @@ def segments() -> None:
     shutil.rmtree(paths.SEGMENTS, ignore_errors=True)
     (paths.SEGMENTS / "audio").mkdir(parents=True)
     todo: list[Any] = recordings.to_dict("records")
-    jobs = -1 if (recordings.frames / recordings.rate).sum() > PARALLEL_FROM else 1
-    outcomes = Parallel(jobs, return_as="generator")(
-        delayed(_cut)(row, by_people[row["file"]], params.segments, params.detector, Path.cwd())
-        for row in todo
-    )
+    cut = partial(_cut, params.segments, params.detector)
+    outcomes = map_on_all_cores(cut, ((row, by_people[row["file"]]) for row in todo))
     rows: list[Row] = []
     calls, excluded = [make_calls([])], []
     for row, outcome in zip(todo, tqdm(outcomes, "Segments", len(todo), disable=None), strict=True):
@@ -77,19 +74,14 @@ def segments() -> None:
 
 
 def _cut(
-    recording: Row,
-    by_person: Path | InputError | None,
-    params: SegmentParams,
-    detector: DetectorParams,
-    root: Path,
+    params: SegmentParams, detector: DetectorParams, task: tuple[Row, Path | InputError | None]
 ) -> list[tuple[Row, Calls]] | str:
     """Write a recording's segments and return their rows and calls, or else why it has none."""
-    from contextlib import chdir
-
     from batipi.calls.labels import read_labels
     from batipi.calls.segments import cut_segments, recording_audio, segment_id
     from batipi.recordings.audio import write_wav
 
+    recording, by_person = task
     if isinstance(by_person, InputError):
         return str(by_person)
     origin, label_file = "detector", None
@@ -100,30 +92,29 @@ def _cut(
 
     audio = recording_audio(recording)
     found: list[tuple[Row, Calls]] = []
-    with chdir(root):  # a worker may be left over from a study in another folder
-        try:
-            labels = read_labels(label_file, audio.time_expansion) if label_file else None
-            if labels and origin == "simulator":  # it labels every call that it makes
-                labels.segments = labels.segments or [(0, audio.duration)]
-            for index, segment in enumerate(cut_segments(audio, labels, params, detector)):
-                name = segment_id(recording["file"], index)
-                write_wav(paths.segment_audio(paths.SEGMENTS, name), segment.samples, audio.rate)
-                row = {key: recording[key] for key in ("file", "species", "group", "rate")} | {
-                    "segment": name,
-                    "start": segment.start,
-                    "duration": len(segment.samples) / audio.rate,
-                    "calls": len(segment.calls),
-                    "origin": origin,
-                    "confidence": segment.calls["confidence"].mean(),
-                    "flags": " ".join(segment.flags) or None,
-                }
-                found.append((row, segment.calls))
-        except InputError as error:
-            for row, _ in found:
-                paths.segment_audio(paths.SEGMENTS, row["segment"]).unlink()
-            if label_file and label_file.name not in str(error):
-                return f"{error} The labels are in {label_file.as_posix()}."
-            return str(error)
+    try:
+        labels = read_labels(label_file, audio.time_expansion) if label_file else None
+        if labels and origin == "simulator":  # it labels every call that it makes
+            labels.segments = labels.segments or [(0, audio.duration)]
+        for index, segment in enumerate(cut_segments(audio, labels, params, detector)):
+            name = segment_id(recording["file"], index)
+            write_wav(paths.segment_audio(paths.SEGMENTS, name), segment.samples, audio.rate)
+            row = {key: recording[key] for key in ("file", "species", "group", "rate")} | {
+                "segment": name,
+                "start": segment.start,
+                "duration": len(segment.samples) / audio.rate,
+                "calls": len(segment.calls),
+                "origin": origin,
+                "confidence": segment.calls["confidence"].mean(),
+                "flags": " ".join(segment.flags) or None,
+            }
+            found.append((row, segment.calls))
+    except InputError as error:
+        for row, _ in found:
+            paths.segment_audio(paths.SEGMENTS, row["segment"]).unlink()
+        if label_file and label_file.name not in str(error):
+            return f"{error} The labels are in {label_file.as_posix()}."
+        return str(error)
     return found
 
 
@@ -148,11 +139,12 @@ def _find_all_labels(files: list[str]) -> dict[str, Path | InputError | None]:
             for path in sorted(paths.ANNOTATIONS.rglob("[!.]*"))
             if path.is_file() and path.suffix not in NOT_LABELS and path.stat().st_ino not in used
         ],
+        warning=True,
     )
     return found
 
 
-def _tell(heading: str, lines: list[str]) -> None:
+def _tell(heading: str, lines: list[str], *, warning: bool = False) -> None:
     if lines:
         more = [f"and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
-        click.echo("\n  ".join([heading, *lines[:LISTED], *more]), err=True)
+        click.echo("\n  ".join([heading, *lines[:LISTED], *more]), err=warning)

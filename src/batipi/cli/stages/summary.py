@@ -1,3 +1,5 @@
+"""Stage `summary`: the study's scores and effects."""
+
 import click
 
 from batipi.cli import paths
