@@ -139,17 +139,21 @@ def test_the_manuals_examples_run(study):
     assert card["params"]["network"]["use_intervals"] is False
 
 
-def test_check_tells_what_would_be_used_and_changes_nothing(study):
+def test_check_tells_what_would_be_used_and_changes_nothing(study, tmp_path):
     (study.folder / "data/raw/Nyctalus_noctula/flat battery.wav").touch()
     output = study.run("batipi", "check")
     assert "4 Nyctalus noctula, in 4 groups" in output
     assert len(re.findall(r"flat battery.wav: .*empty", output)) == 1
     assert "Fits: at most 9" in output
+    assert "dvc cache dir --local" in output  # the study's name has an accent
     assert study.run("git", "status", "--porcelain") == ""
 
+    study.run("dvc", "cache", "dir", "--local", tmp_path / "cache")
     params = study.folder / "params.yaml"
     params.write_text(params.read_text().replace("folds: 2", "folds: 7"))
-    assert "lower study.folds" in study.run("batipi", "check", fails=True)
+    output = study.run("batipi", "check", fails=True)
+    assert "lower study.folds" in output
+    assert "dvc cache dir" not in output
 
 
 def test_predict_uses_the_final_model(study):

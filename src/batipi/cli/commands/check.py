@@ -43,9 +43,21 @@ def check(context: click.Context) -> None:
     if device.type == "cpu" and "passt" in params.study.models:
         click.echo("  passt would take days without a GPU. passt_tiny is made for a CPU.")
     click.echo(f"Fits: at most {count_fits(params)}")
+    if not _cache_folder().isascii():
+        click.echo(
+            "DVC cannot run `dvc exp run --temp` or `--queue` while the path of its cache has a"
+            " character outside ASCII. To use them, move .dvc/cache (if it is there yet) to a plain"
+            " path, and run `dvc cache dir --local PATH`."
+        )
     if faults:
         raise InputError("\n".join(faults))
     click.echo("Nothing to fix. Run `dvc repro`.")
+
+
+def _cache_folder() -> str:
+    from dvc.config import Config
+
+    return str(Config(".dvc", validate=False)["cache"].get("dir", Path.cwd()))
 
 
 def _rehearse(context: click.Context, params: Params) -> list[str]:
