@@ -30,6 +30,11 @@ channel_option = click.option(
 )
 
 
+def about_file(name: str, remark: str) -> str:
+    """A remark that names its file once."""
+    return click.format_filename(remark if name in remark else f"{name}: {remark}")
+
+
 def params_or_defaults(time_expansion: float | None, channel: int | None) -> "Params":
     """The parameters of the study in the working folder, else the defaults, with the options."""
     from batipi.params import load_params

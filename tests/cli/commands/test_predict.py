@@ -55,6 +55,7 @@ def test_each_file_gets_a_row_and_a_status(tmp_path):
     assert "Cut short" in table["reason"]["cut.wav"]
     assert "--time-expansion" in table["reason"]["site/slow.wav"]
     assert "empty.WAV is empty" in output
+    assert output.count("empty.WAV") == 1
     assert "SIMULATED" not in output
     assert not table["simulated"].any()
 

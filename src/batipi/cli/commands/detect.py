@@ -6,6 +6,7 @@ import click
 
 from batipi.cli import paths
 from batipi.cli.options import (
+    about_file,
     channel_option,
     params_or_defaults,
     recordings_argument,
@@ -65,8 +66,7 @@ def detect(
             remark = str(error)
         if remark:
             with tqdm.external_write_mode():
-                named = remark if given.name in remark else f"{given.name}: {remark}"
-                click.echo(click.format_filename(named), err=True)
+                click.echo(about_file(given.name, remark), err=True)
     if counts:
         click.echo(
             f"Calls: {sum(counts)}. Files with calls: {sum(map(bool, counts))} of {len(counts)}."

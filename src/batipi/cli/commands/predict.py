@@ -10,6 +10,7 @@ import click
 
 from batipi.cli import paths
 from batipi.cli.options import (
+    about_file,
     channel_option,
     params_or_defaults,
     recordings_argument,
@@ -176,7 +177,7 @@ def _summarize(files: pd.DataFrame, out: Path) -> None:
 
     unreadable = files[files["status"] == "unreadable"]
     for name, reason in unreadable[["file", "reason"]].head(LISTED).to_numpy():
-        click.echo(f"{name}: {reason}", err=True)
+        click.echo(about_file(name, reason), err=True)
     counts = files["status"].value_counts()
     told = ", ".join(f"{counts[status]} {status}" for status in STATUSES if status in counts)
     click.echo(f"Wrote {click.format_filename(out)}. Files: {told}.")

@@ -45,7 +45,7 @@ def export(
     if not chosen:
         raise InputError("No segment is left to review. --again takes reviewed ones too.")
     export_segments(chosen, folder, raven=raven)
-    click.echo(f"Wrote {len(chosen)} segments. Correct them, then: batipi review import {folder}")
+    click.echo(f"Wrote {len(chosen)} segments. `batipi review import` takes them back.")
 
 
 @review.command("import")
