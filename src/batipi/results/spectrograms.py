@@ -34,7 +34,7 @@ def segment_picture(title: str, panels: dict[str, Panel], seconds: float) -> Fig
     rows = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
     for axes, (name, panel) in zip(rows, panels.items(), strict=True):
         draw_segment(axes, *panel)
-        axes.set_title(name, loc="left", fontsize="medium")
+        axes.set_title(name, loc="left", fontsize="medium", y=1)  # or matplotlib lays it out twice
         axes.set_xlim(0, seconds)
         axes.label_outer()
     return figure

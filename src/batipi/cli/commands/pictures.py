@@ -68,5 +68,7 @@ def _draw(params: Params, condition: str, out: Path, segment: tuple[str, str, Cl
         panels[f"{condition}: {counts}"] = Panel(moved.samples, moved.rate, moved.calls)
     except InputError as error:
         title += f"\n{error}"
+    figure = segment_picture(title, panels, params.segments.duration)
     with atomic_path(out / f"{name}.png") as draft:
-        segment_picture(title, panels, params.segments.duration).savefig(draft)
+        # Noise hardly compresses, and trying harder would take as long as the drawing.
+        figure.savefig(draft, pil_kwargs={"compress_level": 1})
