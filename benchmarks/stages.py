@@ -34,6 +34,7 @@ STEPS = [
     "review export exported",
     "review import exported",
     "pictures Nyctalus_noctula",
+    "init study --recordings data/catalogue/audio",
 ]
 
 
