@@ -30,7 +30,7 @@ stages:
       src/batipi/calls/flags.py, src/batipi/calls/extent.py, src/batipi/calls/detection.py,
       src/batipi/calls/detector, src/batipi/calls/labels.py, src/batipi/calls/formats,
       src/batipi/calls/sequence.py, src/batipi/recordings, src/batipi/calls/table.py,
-      src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/params.py, src/batipi/tables.py, src/batipi/workers.py,
     ]
     params: [segments, detector]
     outs: [data/segments]
@@ -43,7 +43,7 @@ stages:
       src/batipi/calls/segments.py, src/batipi/calls/windows.py, src/batipi/calls/flags.py,
       src/batipi/calls/extent.py, src/batipi/calls/detection.py, src/batipi/calls/detector,
       src/batipi/calls/labels.py, src/batipi/calls/formats, src/batipi/calls/sequence.py,
-      src/batipi/recordings, src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/recordings, src/batipi/params.py, src/batipi/tables.py, src/batipi/workers.py,
     ]
     params: [detector]
     metrics:
@@ -83,7 +83,7 @@ stages:
       src/batipi/models/common/cache.py, src/batipi/models/common/registry.py,
       src/batipi/calls/sequence.py, src/batipi/calls/table.py, src/batipi/recordings/audio.py,
       src/batipi/recordings/channels.py, src/batipi/recordings/riff.py, src/batipi/params.py,
-      src/batipi/tables.py,
+      src/batipi/tables.py, src/batipi/workers.py,
     ]
     params: ["models.${item.model}.features"]
     outs: ["data/features/${item.model}/${item.condition}"]
@@ -95,7 +95,7 @@ stages:
       data/splits/splits.csv, "data/features/${item.model}/${item.condition}",
       src/batipi/cli/stages/within.py, src/batipi/cli/experiment.py, src/batipi/training,
       src/batipi/models/common, "src/batipi/models/${item.model}", src/batipi/calls/sequence.py,
-      src/batipi/seeds.py, src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/seeds.py, src/batipi/params.py, src/batipi/tables.py, src/batipi/workers.py,
     ]
     params: &training [seed, study.protocol, study.repeats, "models.${item.model}",
                        data.source, segments.duration, detector]  # these three go on the card
@@ -112,7 +112,7 @@ stages:
       "metrics/within/${item.model}/${item.condition}/grid.csv",
       src/batipi/cli/stages/cross.py, src/batipi/cli/experiment.py, src/batipi/training,
       src/batipi/models/common, "src/batipi/models/${item.model}", src/batipi/calls/sequence.py,
-      src/batipi/seeds.py, src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/seeds.py, src/batipi/params.py, src/batipi/tables.py, src/batipi/workers.py,
     ]
     params: *training
     outs: ["models/cross/${item.model}/${item.condition}",
@@ -185,6 +185,7 @@ stages:
       "src/batipi/models/${item.model}", src/batipi/calls/sequence.py, src/batipi/seeds.py,
       src/batipi/calls/table.py, src/batipi/recordings/audio.py, src/batipi/recordings/channels.py,
       src/batipi/recordings/riff.py, src/batipi/params.py, src/batipi/tables.py,
+      src/batipi/workers.py,
     ]
     params: [seed, study.folds, "models.${item.model}", data.source, segments.duration, detector]
     outs: ["models/final/${item.model}"]

@@ -12,7 +12,7 @@ STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 MODELS = ("efficientnet", "passt", "passt_tiny", "calls")
 LAYERS = ["cli", "results", "prediction", "training", "models", "timing", "calls", "recordings"]
 # A change to these cannot change a result.
-PLUMBING = {"__init__.py", "errors.py", "files.py", "paths.py", "workers.py"}
+PLUMBING = {"__init__.py", "errors.py", "files.py", "paths.py"}
 
 
 @cache
