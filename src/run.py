@@ -9,7 +9,9 @@ import sys
 if __name__ == "__main__":
     try:
         from batipi.cli import main
+        from batipi.cli.preload import use_preloaded_libraries
 
+        use_preloaded_libraries()
         main(prog_name="batipi")
     except ModuleNotFoundError as error:
         sys.exit(f"{error} in {sys.executable}. Activate the environment that has batipi in it.")

@@ -1,7 +1,5 @@
 """The `batipi` command. Heavy imports stay inside commands, so that help is instant."""
 
-import atexit
-import gc
 import logging
 import os
 import pkgutil
@@ -14,8 +12,8 @@ from typing import Any
 
 import click
 
+from batipi.cli.process import tune_process
 from batipi.core.errors import InputError
-from batipi.core.memory import keep_freed_memory
 from batipi.core.plugins import PACKAGE
 from batipi.core.release import RELEASE
 
@@ -82,12 +80,4 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]
     log.propagate = False
-    keep_freed_memory()
-    # The big libraries make a million objects that never die. Collecting less often, and not at
-    # all on exit, saves each stage most of a second.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    # Where the `cluster` extra is installed, pandera would spend half a second importing these.
-    sys.modules.setdefault("dask.dataframe", None)  # type: ignore[arg-type]
-    # Idle OpenMP threads spin for long by default, which is ruinous when cores are shared.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    tune_process()
