@@ -8,6 +8,7 @@ from batipi.calls.params import SegmentParams
 from batipi.calls.table import read_calls
 from batipi.calls.tables import SegmentCalls, Segments
 from batipi.core import paths
+from batipi.core.dvc_cache import link_to_cache
 from batipi.core.params import ParamsFile
 from batipi.core.tables import read_table, write_table
 from batipi.timing.params import Condition
@@ -29,6 +30,7 @@ def retime(condition: str) -> None:
     changes, moved = render_segments(
         segments, calls, settings, duration, params.seed, (paths.SEGMENTS, folder)
     )
+    link_to_cache(folder / "audio")
     write_table(changes, Changes, folder / "changes.csv")
     write_table(moved, SegmentCalls, folder / "calls.csv")
     click.echo(

@@ -9,6 +9,7 @@ from batipi.calls.labels import label_finder, orphaned_labels
 from batipi.calls.params import DetectorParams, SegmentParams
 from batipi.calls.tables import SegmentCalls, Segments
 from batipi.core import paths
+from batipi.core.dvc_cache import link_to_cache
 from batipi.core.params import ParamsFile
 from batipi.core.tables import read_table, write_table
 from batipi.recordings.tables import Exclusions, Recordings
@@ -33,6 +34,7 @@ def segments() -> None:
     (paths.SEGMENTS / "audio").mkdir(parents=True)
     find = label_finder(paths.ANNOTATIONS, files)
     table, calls, excluded = cut_recordings(recordings, find, *how)
+    link_to_cache(paths.SEGMENTS / "audio")
     write_table(table, Segments, paths.SEGMENTS / "segments.csv")
     write_table(calls, SegmentCalls, paths.SEGMENTS / "calls.csv")
     write_table(excluded, Exclusions, paths.SEGMENTS / "excluded.csv")
