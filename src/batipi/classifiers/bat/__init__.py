@@ -1,9 +1,5 @@
 """BAT, the Bioacoustic Transformer of Fundel, Braun and Gottwald (2023)."""
 
-from batipi.core.params import Distinct as Distinct
-from batipi.core.params import Fraction as Fraction
-from batipi.core.params import Name as Name
-from batipi.core.params import Range as Range
 from batipi.core.params import Section
 
 TITLE = "BAT"

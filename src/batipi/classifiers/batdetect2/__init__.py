@@ -4,10 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from batipi.core.errors import InputError
-from batipi.core.params import Distinct as Distinct
 from batipi.core.params import Fraction, Section
-from batipi.core.params import Name as Name
-from batipi.core.params import Range as Range
 
 TITLE = "BatDetect2"
 DESCRIPTION = (

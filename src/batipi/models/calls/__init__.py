@@ -2,14 +2,8 @@
 
 from pydantic import PositiveInt
 
-from batipi.core.params import Distinct as Distinct
-from batipi.core.params import Fraction as Fraction
-from batipi.core.params import Name as Name
-from batipi.core.params import Range as Range
 from batipi.core.params import Section
-from batipi.models.common.params import MelFeatures as MelFeatures
 from batipi.models.common.params import ModelParams
-from batipi.models.common.params import PasstNetwork as PasstNetwork
 
 TITLE = "Call model"
 DESCRIPTION = (

@@ -1,7 +1,7 @@
 """What another bat, place or recorder would have made of a call. Crops are dB above the noise."""
 
 import torch
-from torch.nn.functional import affine_grid, grid_sample
+from torch.nn.functional import grid_sample
 
 from batipi.models.common.crops import HERTZ, NEPERS_PER_DB, TIMES
 
@@ -40,13 +40,11 @@ def _uniform(crops: torch.Tensor, low: float, high: float) -> torch.Tensor:
 
 def _warp(crops: torch.Tensor) -> torch.Tensor:
     """A little longer or shorter, higher or lower, and with its onset found early or late."""
-    stretch = _uniform(crops, 0.85, 1.15).flatten()
-    transform = crops.new_zeros(len(crops), 2, 3)
-    transform[:, 0, 0] = stretch
-    transform[:, 0, 2] = stretch - 1 + _uniform(crops, -0.15, 0.15).flatten()
-    transform[:, 1, 1] = 1
-    transform[:, 1, 2] = torch.randn_like(stretch) * PITCH_SPREAD * 2 / len(HERTZ)
-    grid = affine_grid(transform, list(crops[:, None].shape), align_corners=False)
+    rows, columns = ((2 * torch.arange(n).to(crops) + 1) / n - 1 for n in crops.shape[1:])
+    stretch = _uniform(crops, 0.85, 1.15)
+    times = stretch * (columns + 1) - 1 + _uniform(crops, -0.15, 0.15)
+    pitches = rows[:, None] + torch.randn_like(stretch) * PITCH_SPREAD * 2 / len(HERTZ)
+    grid = torch.stack(torch.broadcast_tensors(times, pitches), dim=3)
     return grid_sample(crops[:, None], grid, align_corners=False)[:, 0]
 
 

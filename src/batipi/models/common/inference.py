@@ -12,6 +12,7 @@ from batipi.models.common.cache import FeatureSource
 from batipi.models.common.device import autocast, gpu_bytes
 
 BATCH_SIZE = 4
+RESIDENT_BYTES = 2**28  # of features for each fit; on a GPU, a tenth of its memory
 
 
 def collate(segments: Sequence[Mapping[str, Any]], device: torch.device) -> dict[str, torch.Tensor]:
@@ -21,8 +22,8 @@ def collate(segments: Sequence[Mapping[str, Any]], device: torch.device) -> dict
 
 
 def resident(features: FeatureSource, segments: list[str], device: torch.device) -> FeatureSource:
-    """The segments' features on a GPU if they take at most a tenth of it, else where they are."""
-    room = gpu_bytes(device) // 10
+    """The segments' features in the device's memory if they are small, else where they are."""
+    room = gpu_bytes(device) // 10 or RESIDENT_BYTES
     moved = {}
     for segment in segments:
         arrays = features[segment]

@@ -53,8 +53,8 @@ def _widen(cells: Tensor, weight: Tensor, norm: Any) -> Tensor:
 
 
 def _mix(cells: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """As a convolution, this goes to oneDNN, which outruns MKL's product on AMD's processors."""
-    return conv2d(cells.movedim(3, 1), weight[..., None, None], bias)
+    """A dilation does nothing to a 1 x 1 kernel, but without it one thread does not use oneDNN."""
+    return conv2d(cells.movedim(3, 1), weight[..., None, None], bias, dilation=2)
 
 
 def _track_statistics(centred: Tensor, centre: Tensor, weight: Tensor, norm: Any) -> Tensor:

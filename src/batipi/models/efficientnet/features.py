@@ -1,6 +1,7 @@
 """A compressed linear spectrogram, standardized and resized to an image."""
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch.nn.functional import interpolate
 from torchaudio.transforms import Spectrogram
@@ -14,12 +15,16 @@ from batipi.models.efficientnet import SpectrogramFeatures
 def extract(
     samples: NDArray[np.float32], rate: int, calls: Calls, params: SpectrogramFeatures
 ) -> Features:
-    transform = Spectrogram(params.n_fft, hop_length=params.hop, power=params.power)
-    spectrogram = transform(resampled(samples, rate, params.rate))
-    over = (0, 1) if params.z_score == "whole" else (1,)
-    spread = spectrogram.std(over, keepdim=True) + 1e-6
-    spectrogram = (spectrogram - spectrogram.mean(over, keepdim=True)) / spread
+    transform = Spectrogram(params.n_fft, hop_length=params.hop, power=None)
+    # Time by frequency is its order in memory. In that order, and without `abs` and `pow`, the
+    # same picture takes half as long.
+    spectra = transform(resampled(samples, rate, params.rate)).T
+    squares = torch.view_as_real(spectra).square_()
+    levels = (squares[..., 0] + squares[..., 1]).log_().mul_(params.power / 2).exp_()
+    over = (0, 1) if params.z_score == "whole" else (0,)
+    levels -= levels.mean(over, keepdim=True)
+    levels /= levels.std(over, keepdim=True) + 1e-6
     image = interpolate(
-        spectrogram[None, None], (params.height, params.width), mode="bilinear", antialias=True
+        levels[None, None], (params.width, params.height), mode="bilinear", antialias=True
     )
-    return {"image": image[0, 0].numpy()}
+    return {"image": image[0, 0].T.contiguous().numpy()}
