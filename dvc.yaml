@@ -53,7 +53,7 @@ stages:
     deps: ["data/conditions/${item.condition}",
            src/batipi/stages/features.py, src/batipi/core, src/batipi/recordings,
            src/batipi/calls, src/batipi/models/common, "src/batipi/models/${item.model}"]
-    params: ["models.${item.model}.features"]
+    params: ["models.${item.model}.features", "models.${item.model}.network"]  # its frozen layers
     outs: ["data/features/${item.model}/${item.condition}"]
 
   within:

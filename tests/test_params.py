@@ -39,7 +39,7 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
 
 
 def test_one_learning_rate_is_a_grid_of_one(tmp_path):
-    params = load_params(edited(tmp_path, "learning_rate: [0.001]", "learning_rate: 5e-4"))
+    params = load_params(edited(tmp_path, "learning_rate: [0.003]", "learning_rate: 5e-4"))
     assert params.models["efficientnet"].training.learning_rate == [0.0005]
 
 

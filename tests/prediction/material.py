@@ -31,10 +31,10 @@ def make_card(model="calls", **changes):
     )
 
 
-def make_checkpoint(folder, model="calls", seed=0, **changes):
+def make_checkpoint(folder, model="calls", seed=0, pretrained=False, **changes):
     card = make_card(model, **changes)
     torch.manual_seed(seed)
-    network = build_network(model, len(CLASSES), card.model_params.network, initialize=False)
+    network = build_network(model, len(CLASSES), card.model_params.network, initialize=pretrained)
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
     save_file(weights, folder / WEIGHTS_FILE)

@@ -54,7 +54,7 @@ def run_stage(study, stage):
 def test_a_training_segment_gets_the_same_logits(study, tmp_path, name):
     run_stage(study, f"features {name} natural")
     features = FeatureCache(study / paths.FEATURES / name / "natural")
-    checkpoint = make_checkpoint(tmp_path, name)
+    checkpoint = make_checkpoint(tmp_path, name, pretrained=True)
     network, _ = load_checkpoint(checkpoint)
     segments = read_table(Segments, study / paths.SEGMENTS / "segments.csv")
     if name != "calls":  # a spectrogram shows the padding, which is a random draw

@@ -59,7 +59,7 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     settings = YAML(typ="safe").load(preset_text("demo"))
     model = settings["models"]["passt_tiny"]
-    model["network"].update(pretrained=False, stride=[64, 64], patchout=0.5, time_mask=20)
+    model["network"].update(pretrained=False, frozen=0, stride=[64, 64], patchout=0.5, time_mask=20)
     model["training"].update(epochs=2, batch_size=6)
     YAML().dump(settings, folder / paths.PARAMS)
     rng, rows = np.random.default_rng(0), []

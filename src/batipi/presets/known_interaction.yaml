@@ -7,10 +7,6 @@ study:
   folds: 3
 segments:
   duration: 1.2
-models:
-  efficientnet:
-    features: {width: 256}
-    training: {epochs: 8}
 simulator:
   recordings: 15
   duration: 1.2

@@ -15,5 +15,3 @@ models:
   calls:
     network: {members: 1}
     training: {epochs: 90}
-  efficientnet:
-    training: {epochs: 4}

@@ -7,10 +7,6 @@ study:
   folds: 3
 segments:
   duration: 1.2
-models:
-  efficientnet:
-    features: {width: 256}
-    training: {epochs: 6}
 simulator:
   recordings: 30
   duration: 1.2

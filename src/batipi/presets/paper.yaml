@@ -13,6 +13,7 @@ segments:
   keep_two_bats: false
 models:
   efficientnet:
+    network: {frozen: 0}
     training:
       learning_rate: [0.00001, 0.00002, 0.00005]
       weight_decay: [0.00001, 0.0001, 0.001]

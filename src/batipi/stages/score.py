@@ -11,6 +11,7 @@ from batipi.core import paths
 from batipi.core.params import ParamsFile
 from batipi.core.plugins import plugin
 from batipi.core.tables import make_table, read_table, write_table
+from batipi.models.common.registry import describe_model
 from batipi.training.evaluation import transfer_predictions
 from batipi.training.params import StudyParams
 from batipi.training.tables import Grid, Models, Predictions, Splits
@@ -19,7 +20,8 @@ from batipi.training.tables import Grid, Models, Predictions, Splits
 @click.command()
 def score() -> None:
     """Apply experiment 1's models to the other conditions, and gather all predictions."""
-    study = ParamsFile().section("study", StudyParams)
+    params = ParamsFile()
+    study = params.section("study", StudyParams)
     splits = read_table(Splits, paths.SPLITS / "splits.csv")
     # Folders of models and conditions that have left the study may still be lying there.
     trained = list(product(["within", "cross"], study.models, study.conditions))
@@ -29,7 +31,10 @@ def score() -> None:
     predictions = pd.concat([*tables, *transfer_predictions(study, splits)], ignore_index=True)
     grids = [read_table(Grid, Path(paths.METRICS, *one, "grid.csv")) for one in trained]
     packages = {name: plugin("models", name) for name in study.models}
-    texts = {name: (one.TITLE, one.DESCRIPTION) for name, one in packages.items()}
+    texts = {
+        name: describe_model(name, params.section(f"models.{name}", one.Params).network)
+        for name, one in packages.items()
+    }
     texts |= {name: describe_baseline(name) for name in study.baselines}
     roles = {name: getattr(one, "ROLE", None) for name, one in packages.items()}
     models = (

@@ -13,11 +13,29 @@ if TYPE_CHECKING:
 
 Features = dict[str, NDArray[Any]]
 
+FROZEN = (
+    "Not the paper's network. Only the first layers are used, and they are not trained. A small new"
+    " head reads their output, and hears timing by how the sound repeats over the whole segment."
+)
+
 
 def extract_features(
     model: str, samples: NDArray[Any], rate: int, calls: Calls, params: Section
 ) -> Features:
     return plugin("models", model, "features").extract(samples, rate, calls, params)
+
+
+def is_frozen(network: Section) -> bool:
+    """Whether these parameters ask for a `FrozenNetwork`."""
+    return bool(getattr(network, "frozen", 0))
+
+
+def describe_model(model: str, network: Section) -> tuple[str, str]:
+    """Its title and its description."""
+    package = plugin("models", model)
+    if is_frozen(network):
+        return f"{package.TITLE} (frozen)", FROZEN
+    return package.TITLE, package.DESCRIPTION
 
 
 def build_network(model: str, classes: int, params: Section, *, initialize: bool) -> "nn.Module":

@@ -22,6 +22,7 @@ class FastPaSST(PaSST):
         width: int,
         stride: tuple[int, int],
         patchout: float = 0,
+        depth: int = 12,
     ) -> None:
         # hear21passt makes size // stride positions, one too few where the stride exceeds a patch.
         size = [max(n, n - PATCH + step) for n, step in zip(MEL_SHAPE, stride, strict=True)]
@@ -30,6 +31,7 @@ class FastPaSST(PaSST):
             stride=stride,
             num_classes=classes,
             embed_dim=width,
+            depth=depth,
             num_heads=width // 64,
             distilled=True,
         )
@@ -37,15 +39,18 @@ class FastPaSST(PaSST):
         self.patchout = patchout
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
-        patches = self.embed(self.masked(mel[:, None])[:, 0])
-        summary = torch.cat([self.cls_token, self.dist_token], dim=1) + self.new_pos_embed
-        tokens = torch.cat([summary.expand(len(mel), -1, -1), patches], dim=1)
+        tokens = self.tokens(mel)
         for block in self.blocks[:-1]:
-            tokens = _apply(block, tokens, queries=tokens.shape[1])
+            tokens = apply_block(block, tokens, queries=tokens.shape[1])
         # Only the summary tokens reach the head, so the last block need not update the others.
-        summary = _apply(self.blocks[-1], tokens, queries=SUMMARY_TOKENS)
+        summary = apply_block(self.blocks[-1], tokens, queries=SUMMARY_TOKENS)
         logits: torch.Tensor = self.head(self.norm(summary).mean(dim=1))
         return logits
+
+    def tokens(self, mel: torch.Tensor) -> torch.Tensor:
+        patches = self.embed(self.masked(mel[:, None])[:, 0])
+        summary = torch.cat([self.cls_token, self.dist_token], dim=1) + self.new_pos_embed
+        return torch.cat([summary.expand(len(mel), -1, -1), patches], dim=1)
 
     def embed(self, mel: torch.Tensor) -> torch.Tensor:
         """A token for each patch. Those that patchout drops are never projected."""
@@ -67,7 +72,7 @@ class FastPaSST(PaSST):
         return mel
 
 
-def _apply(block: Block, tokens: torch.Tensor, queries: int) -> torch.Tensor:
+def apply_block(block: Block, tokens: torch.Tensor, queries: int) -> torch.Tensor:
     """One transformer block's output for the first `queries` tokens."""
     projected = block.attn.qkv(block.norm1(tokens)).unflatten(-1, (3, block.attn.num_heads, -1))
     query, key, value = projected.permute(2, 0, 3, 1, 4)

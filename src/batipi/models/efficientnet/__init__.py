@@ -4,14 +4,8 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from batipi.core.params import Distinct as Distinct
-from batipi.core.params import Fraction as Fraction
-from batipi.core.params import Name as Name
-from batipi.core.params import Range as Range
 from batipi.core.params import Section
-from batipi.models.common.params import MelFeatures as MelFeatures
 from batipi.models.common.params import ModelParams
-from batipi.models.common.params import PasstNetwork as PasstNetwork
 
 ARCHITECTURE = "efficientnet_b0.ra_in1k"  # of timm
 TITLE = "EfficientNet-B0"
@@ -30,6 +24,7 @@ class SpectrogramFeatures(Section):
 
 class EfficientnetNetwork(Section):
     pretrained: bool
+    frozen: int = Field(default=0, ge=0, le=7)  # stages; 0 is the paper's network
 
 
 class Params(ModelParams):

@@ -4,11 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from batipi.core.params import Distinct as Distinct
-from batipi.core.params import Fraction as Fraction
-from batipi.core.params import Name as Name
-from batipi.core.params import Range as Range
-from batipi.core.params import Section as Section
 from batipi.models.common.params import MelFeatures, ModelParams, PasstNetwork
 
 ARCHITECTURE = "vit_tiny_patch16_224.augreg_in21k_ft_in1k"  # of timm
@@ -23,6 +18,7 @@ LONGEST_SEGMENT = 2.0
 class TinyPasstNetwork(PasstNetwork):
     stride: tuple[Annotated[int, Field(ge=10, le=64)], Annotated[int, Field(ge=10, le=64)]]
     patchout: float = Field(ge=0, lt=1)  # the share of time steps left out in training
+    frozen: int = Field(default=0, ge=0, le=12)  # blocks; 0 trains all twelve
 
 
 class Params(ModelParams):

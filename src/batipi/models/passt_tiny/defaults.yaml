@@ -1,12 +1,12 @@
 models:
   passt_tiny:
     features: {window: 800}
-    network: {pretrained: true, stride: [16, 32], patchout: 0.6, frequency_mask: 0, time_mask: 0}
+    network: {pretrained: true, frozen: 2, stride: [16, 16], patchout: 0, frequency_mask: 0, time_mask: 0}
     training:
-      learning_rate: [0.0001]
-      weight_decay: [0.0001]
+      learning_rate: [0.003]
+      weight_decay: [0.05]
       schedule: one_cycle
-      batch_size: 4
+      batch_size: 16
       accumulation: 1
-      epochs: 4
+      epochs: 60
       patience: null
