@@ -18,5 +18,6 @@ def within(model: str, condition: str) -> None:
     """Cross-validate MODEL, trained and tested on CONDITION."""
     params, splits = ParamsFile(), read_table(Splits, paths.SPLITS / "splits.csv")
     trainer = make_trainer(params, model, splits, FeatureCache(paths.FEATURES / model / condition))
-    searches = trainer.cross_validate(splits, params.section("study", StudyParams))
+    study = params.section("study", StudyParams)
+    searches = trainer.cross_validate(splits, study, next_set=splits[~splits["held_out"]])
     save_experiment(params, trainer, searches, splits, "within", condition)

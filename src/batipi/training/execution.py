@@ -91,21 +91,20 @@ def run_fits(fits: Sequence[Fit], features: FeatureCache, store: Store) -> list[
     """The result of each fit. They must all be of one network."""
     inputs = FitInputs(features, starting_weights(fits[0]))
     keys = fit_keys(fits, features, inputs.starting_weights)
-    stored = (
-        store.get(key, partial(Fitted.read, fit)) for key, fit in zip(keys, fits, strict=True)
-    )
-    finished = {index: fitted for index, fitted in enumerate(stored) if fitted}
-    waiting = {index: fit for index, fit in enumerate(fits) if index not in finished}
+    distinct = dict(zip(keys, fits, strict=True))
+    stored = {key: store.get(key, partial(Fitted.read, fit)) for key, fit in distinct.items()}
+    finished = {key: fitted for key, fitted in stored.items() if fitted}
+    waiting = {key: fit for key, fit in distinct.items() if key not in finished}
     log.info("Fits: %d to run, %d finished before", len(waiting), len(finished))
     if waiting:
         with choose_executor(inputs, list(waiting.values())) as executor:
             _log_estimate(list(waiting.values()), executor)
             start = time.monotonic()
-            for count, (index, result) in enumerate(as_finished(waiting, executor), start=1):
-                finished[index] = Fitted.read(fits[index], store.put(keys[index], result))
+            for count, (key, result) in enumerate(as_finished(waiting, executor), start=1):
+                finished[key] = Fitted.read(waiting[key], store.put(key, result))
                 elapsed = tqdm.format_interval(time.monotonic() - start)
                 log.info("Fit %d of %d done after %s", count, len(waiting), elapsed)
-    return [finished[index] for index in range(len(fits))]
+    return [finished[key] for key in keys]
 
 
 def choose_executor(inputs: FitInputs, fits: list[Fit]) -> AbstractContextManager[Executor]:
@@ -123,16 +122,16 @@ def choose_executor(inputs: FitInputs, fits: list[Fit]) -> AbstractContextManage
     return local_executor(inputs, usable_devices(), len(fits))
 
 
-def as_finished(fits: dict[int, Fit], executor: Executor) -> Iterator[tuple[int, bytes]]:
+def as_finished(fits: dict[str, Fit], executor: Executor) -> Iterator[tuple[str, bytes]]:
     """Keep every worker busy, and yield each result before its worker starts on another."""
     waiting = list(fits)
-    running: dict[Future[bytes], tuple[int, str]] = {}
+    running: dict[Future[bytes], tuple[str, str]] = {}
     while waiting or running:
         busy = {worker for _, worker in running.values()}
         for worker in executor.workers():
             if waiting and worker not in busy:
-                index = waiting.pop(0)
-                running[executor.submit(worker, run_fit, fits[index])] = index, worker
+                key = waiting.pop(0)
+                running[executor.submit(worker, run_fit, fits[key])] = key, worker
         if not running:  # the cluster has lost all its workers, and may be given new ones
             time.sleep(NEW_WORKERS_INTERVAL)
         done, _ = wait(running, NEW_WORKERS_INTERVAL, FIRST_COMPLETED)
@@ -152,12 +151,12 @@ def _log_estimate(fits: list[Fit], executor: Executor) -> None:
     log.info(
         "Estimated time on %s: %s%s",
         workers[0] if len(workers) == 1 else f"{len(workers)} workers",
-        _in_words(pace * clips / len(fits) * rounds),
+        time_in_words(pace * clips / len(fits) * rounds),
         ", or less if fits stop early" if fits[0].keep == "best_f1" else "",
     )
 
 
-def _in_words(seconds: float) -> str:
+def time_in_words(seconds: float) -> str:
     if seconds < 120:
         return f"{math.ceil(seconds)} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

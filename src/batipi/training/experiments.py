@@ -18,6 +18,8 @@ from batipi.training.splits import hold_out
 
 log = logging.getLogger(__name__)
 
+NO_FOLD = -1
+
 
 @dataclass(frozen=True)
 class Search:
@@ -40,24 +42,38 @@ class Trainer:
     run: Callable[[Sequence[Fit]], list[Fitted]]
     kinds: Sequence[str] = (FULL_SPECTRUM,)  # of the recordings
 
-    def cross_validate(self, splits: pd.DataFrame, study: StudyParams) -> list[Search]:
+    def cross_validate(
+        self, splits: pd.DataFrame, study: StudyParams, next_set: pd.DataFrame | None = None
+    ) -> list[Search]:
         """Experiment 1."""
         if study.protocol == "paper":
             return self.paper_cross_validation(splits, study.repeats)
         folds = sorted(set(splits["fold"]))
-        return self.strict({fold: splits[splits["fold"] != fold] for fold in folds}, study.repeats)
+        training_sets = {fold: splits[splits["fold"] != fold] for fold in folds}
+        return self.strict(training_sets, study.repeats, next_set)
 
-    def strict(self, training_sets: dict[int, pd.DataFrame], repeats: int) -> list[Search]:
-        """Choose within each fold's training set. No test segment is so much as passed in."""
+    def strict(
+        self,
+        training_sets: dict[int, pd.DataFrame],
+        repeats: int,
+        next_set: pd.DataFrame | None = None,
+    ) -> list[Search]:
+        """Choose within each fold's training set. No test segment is so much as passed in.
+
+        `next_set` is a training set that a later step will ask for. If there is nothing to choose,
+        it is fitted now, on a core that might be idle, and that step finds it in the store.
+        """
         training = self.params.training
         is_fixed = len(coinciding_points(training)) == 1 and training.patience is None
+        early = {NO_FOLD: next_set} if is_fixed and next_set is not None else {}
         splits = {}
-        for fold, segments in training_sets.items():
+        for fold, segments in (training_sets | early).items():
             held = np.zeros(len(segments), bool) if is_fixed else hold_out(segments, self.seed)
             splits[fold] = segments[~held], segments[held]
         return [
             Search(repeat, fold, fits, max(fits, key=lambda one: one.record.validation_f1))
             for (repeat, fold), fits in self._search(splits, repeats).items()
+            if fold != NO_FOLD
         ]
 
     def paper_cross_validation(self, segments: pd.DataFrame, repeats: int) -> list[Search]:

@@ -47,7 +47,8 @@ def train_final(
     trainer = make_trainer(params, model, segments, features)
     if for_field := getattr(plugin("models", model), "for_field", None):
         trainer = replace(trainer, params=for_field(trainer.params))
-    searches = trainer.strict({fold: segments[folds != fold] for fold in sorted(set(folds))}, 1)
+    training_sets = {fold: segments[folds != fold] for fold in sorted(set(folds))}
+    searches = trainer.strict(training_sets, repeats=1, next_set=segments)
     fitted = fit_on_everything(trainer, segments, searches)
     card = make_card(params, trainer, "natural", fitted)
     heard: dict[str, list[HeardBat]] = {}
