@@ -31,17 +31,20 @@ def coinciding_points(training: TrainingParams) -> dict[Point, list[Point]]:
     return {points[0]: points for points in alike.values()}
 
 
+def fits_by_arm(study: StudyParams, model: str, training: TrainingParams) -> list[int]:
+    """A model's fits for each condition, then for its final form. Those that coincide run once."""
+    points, arms = len(coinciding_points(training)), []
+    if model in study.models:
+        # The paper's experiment 2 takes its grid point from experiment 1.
+        cross = 1 if study.protocol == "paper" else points
+        arms += [(points * study.folds + cross) * study.repeats] * len(study.conditions)
+    return arms + [points * study.folds + 1] * (model in study.final)
+
+
 def count_fits(study: StudyParams, models: Mapping[str, Any]) -> int:
-    """The fits of the whole study. Those that coincide with another stage's are then not run."""
-
-    def points(model: str) -> int:
-        training = TrainingParams.model_validate(dict(models[model])["training"])
-        return len(coinciding_points(training))
-
-    # The paper's experiment 2 takes its grid point from experiment 1.
-    per_arm = sum(
-        points(model) * study.folds + (1 if study.protocol == "paper" else points(model))
-        for model in study.models
+    """The fits of the whole study."""
+    trainings = {name: dict(models[name])["training"] for name in study.listed("models")}
+    return sum(
+        sum(fits_by_arm(study, name, TrainingParams.model_validate(training)))
+        for name, training in trainings.items()
     )
-    final = sum(points(model) * study.folds + 1 for model in study.final)
-    return per_arm * len(study.conditions) * study.repeats + final

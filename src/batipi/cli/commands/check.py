@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import time
 from contextlib import chdir, redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -15,6 +16,8 @@ from batipi.core import paths
 from batipi.core.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from batipi.params import Params
 
 LISTED = 20  # exclusions
@@ -31,14 +34,15 @@ def check(context: click.Context) -> None:
     from batipi.training.grid import count_fits
 
     params = load_params(paths.PARAMS)
-    faults, doubts = _rehearse(context, params)
-    faults += _show_weights(params)
     device = best_device()
+    too_slow = device.type == "cpu" and "passt" in params.study.listed("models")
+    faults, doubts = _rehearse(context, params, untimed={"passt"} if too_slow else set())
+    faults += _show_weights(params)
     where = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
     click.echo(f"Device: {where}, {str(precision(device)).removeprefix('torch.')}")
     for note in device_notes():
         click.echo(f"  {note}")
-    if device.type == "cpu" and "passt" in params.study.models:
+    if too_slow:
         click.echo("  passt would take days without a GPU. passt_tiny is made for a CPU.")
     click.echo(f"Fits: at most {count_fits(params.study, params.models)}")
     if not _cache_folder().isascii():
@@ -58,7 +62,9 @@ def _cache_folder() -> str:
     return str(Config(".dvc", validate=False)["cache"].get("dir", Path.cwd()))
 
 
-def _rehearse(context: click.Context, params: Params) -> tuple[list[str], list[str]]:
+def _rehearse(
+    context: click.Context, params: Params, untimed: set[str]
+) -> tuple[list[str], list[str]]:
     """Run the stages up to the split in a scratch folder. Returns the faults, and the doubts."""
     from ruamel.yaml import YAML
 
@@ -83,6 +89,8 @@ def _rehearse(context: click.Context, params: Params) -> tuple[list[str], list[s
                 paths.ANNOTATIONS, (one.relative_to(paths.ANNOTATIONS) for one in labels)
             )
             shutil.copytree(paths.ANNOTATIONS, Path(scratch, paths.ANNOTATIONS))
+        free, start = shutil.disk_usage(".").free, time.monotonic()
+        untimed = untimed | _without_weights(params)
         with chdir(scratch):
             try:
                 with redirect_stdout(StringIO()):
@@ -90,26 +98,58 @@ def _rehearse(context: click.Context, params: Params) -> tuple[list[str], list[s
                         context.invoke(stage)
             except InputError as error:
                 faults.append(str(error))
-            return faults, _show_recordings(params)
+            seconds, doubts = time.monotonic() - start, _show_recordings(params)
+            return faults, doubts + ([] if faults else _show_cost(params, seconds, free, untimed))
+
+
+def _without_weights(params: Params) -> set[str]:
+    """The baselines that cannot be timed, since `check` downloads nothing."""
+    from batipi.models.common.weights import local_file
+    from batipi.params import weight_files
+
+    try:
+        files = weight_files(params).items()
+    except InputError:  # which `_show_weights` tells
+        return set(params.study.baselines)
+    # A relative path would not be found from the scratch folder.
+    found = {
+        key for key, path in files if local_file(path).is_absolute() and local_file(path).is_file()
+    }
+    return {key.split(".")[1] for key, _ in files if key not in found} & set(params.study.baselines)
+
+
+def _show_cost(params: Params, seconds: float, free: int, untimed: set[str]) -> list[str]:
+    from batipi.cli.estimating import estimate_study
+    from batipi.training.execution import time_in_words
+
+    estimate = estimate_study(params, _used_segments(), untimed)
+    without = f", without {', '.join(estimate.left_out)}" if estimate.left_out else ""
+    click.echo(f"Time: about {time_in_words(seconds + estimate.seconds)}{without}")
+    click.echo(f"Disk: about {estimate.bytes / 1e9:.1f} GB{without}; {free / 1e9:.0f} GB is free")
+    return ["The study may not fit on this disk."] if estimate.bytes > free else []
+
+
+def _used_segments() -> pd.DataFrame:
+    from batipi.calls.tables import Segments
+    from batipi.core.tables import read_table
+    from batipi.training.tables import Splits
+
+    segments = read_table(Segments, paths.SEGMENTS / "segments.csv")
+    return segments[segments.segment.isin(read_table(Splits, paths.SPLITS / "splits.csv").segment)]
 
 
 def _show_recordings(params: Params) -> list[str]:
     from batipi.calls.labels import orphaned_labels
-    from batipi.calls.tables import Segments
     from batipi.core.tables import read_table
     from batipi.recordings.grouping import describe_groups
     from batipi.recordings.tables import Exclusions, Recordings
     from batipi.recordings.zero_crossing import describe_kinds
     from batipi.results.effects import MIN_GROUPS
     from batipi.results.timing import verdict
-    from batipi.training.tables import Splits
 
     doubts = []
     if (paths.SPLITS / "splits.csv").exists():
-        segments = read_table(Segments, paths.SEGMENTS / "segments.csv")
-        used = segments[
-            segments["segment"].isin(read_table(Splits, paths.SPLITS / "splits.csv").segment)
-        ]
+        used = _used_segments()
         click.echo(f"Recordings ({params.data.source}): {used['file'].nunique()}")
         for species, own in used.groupby("species"):
             click.echo(f"  {own['file'].nunique():5} {species}, in {own['group'].nunique()} groups")
