@@ -1,5 +1,6 @@
 """Naming the species in recordings. docs/predicting.md describes the tables."""
 
+from importlib import import_module
 from pathlib import Path
 
 from batipi.calls.batch import Scanned
@@ -7,7 +8,7 @@ from batipi.calls.detection import scan_audio
 from batipi.classifiers.common.base import Classifier
 from batipi.prediction.answers import MIN_PROBABILITY, Answers
 from batipi.prediction.model import SIMULATED, FieldModel, field_model
-from batipi.prediction.results import classify, file_results, input_jobs
+from batipi.prediction.results import FileResult, classify, file_results, input_jobs
 from batipi.recordings.audio import AudioFile
 from batipi.recordings.given import (
     AnyPath,
@@ -67,7 +68,11 @@ def predict_inputs(
     min_probability: float,
     resume: Path | None,
 ) -> Answers:
-    results = zip(
-        (given.name for given in inputs), file_results(inputs, model, data, resume), strict=True
-    )
-    return Answers(model.card, dict(results), min_probability)
+    answers = Answers(model.card, {}, min_probability)
+    for given, result in zip(inputs, file_results(inputs, model, data, resume), strict=True):
+        answers.results[given.name] = result
+        # Whatever is left until the workers have finished runs on one core.
+        import_module("batipi.prediction.tables")
+        if isinstance(result, FileResult):
+            answers.of_bats(result)
+    return answers

@@ -2,9 +2,10 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ from batipi.recordings.params import DataParams
 
 log = logging.getLogger(__name__)
 
+FILES_TOGETHER = 16
+
 
 @dataclass(frozen=True)
 class FileResult:
@@ -55,19 +58,23 @@ def file_results(
     if len(todo) < len(inputs):
         log.info(f"Resuming: {len(inputs) - len(todo)} of {len(inputs)} files are done already.")
     found = scan_files(todo, data, model.card.detector, partial(input_jobs, model.card))
-    for given, scanned in zip(todo, found, strict=True):
-        done[given] = result = classify(model, scanned)
-        # What could not be read is tried again: the card may have been out of its reader.
-        if store and isinstance(result, FileResult):
-            store.put(keys[given], _dump(result))
-    return (done[given] for given in inputs)
+    new = _classify_all(model, found)
+    for given in inputs:
+        if not (result := done.get(given)):
+            result = next(new)
+            # What could not be read is tried again: the card may have been out of its reader.
+            if store and isinstance(result, FileResult):
+                store.put(keys[given], _dump(result))
+        yield result
+    next(new, None)  # lets the workers go
 
 
 def input_jobs(card: Card, audio: AudioFile, calls: Calls) -> Iterator[Callable[[], Any]]:
-    """The first job gives each call's bat, and the others the model's input for each part."""
+    """The first job gives the bats and the windows, and the others the input for each part."""
     bats = sort_into_bats(calls)
-    yield bats.copy
     windows = cut_windows(calls, audio.frames, audio.rate, card.duration)
+    rows = np.array([(*span, len(own)) for span, own in windows], np.int64).reshape(-1, 3)
+    yield [bats, rows].copy
     for part in cut_parts(windows, bats, audio.rate):
         yield partial(_input, card, audio, part)
 
@@ -84,15 +91,40 @@ def classify(model: FieldModel, scanned: Scanned | InputError) -> FileResult | I
     if isinstance(scanned, InputError):
         return scanned
     audio, calls, inputs = scanned.audio, scanned.calls, iter(scanned.results)
-    windows = cut_windows(calls, audio.frames, audio.rate, model.card.duration)
-    rows = np.array([(*span, len(own)) for span, own in windows], np.int64).reshape(-1, 3)
-    if windows and isinstance(model.classifier, Checkpoint):
+    if len(calls) and isinstance(model.classifier, Checkpoint):
         _ = model.classifier.network  # a fault of the model stops the run, unlike one of the file
     try:
-        bats, nothing = next(inputs), np.zeros((0, len(model.card.classes)), np.float32)
-        return FileResult(audio, calls, bats, rows, model.logits(inputs) if windows else nothing)
+        bats, windows = next(inputs)
+        logits = model.logits(inputs) if len(calls) else _no_logits(model)
+        return FileResult(audio, calls, bats, windows, logits)
     except InputError as error:
         return error
+
+
+def _classify_all(
+    model: FieldModel, found: Iterable[Scanned | InputError]
+) -> Iterator[FileResult | InputError]:
+    """A network takes half as long over short files if it is given several at a time."""
+
+    def is_ready(one: Any) -> bool:
+        has_features = isinstance(one, Scanned) and isinstance(one.results, list)
+        return has_features and isinstance(model.classifier, Checkpoint)
+
+    for ready, files in groupby(found, is_ready):
+        if not ready:
+            yield from (classify(model, one) for one in files)
+            continue
+        while group := list[Any](islice(files, FILES_TOGETHER)):
+            inputs = [features for one in group for features in one.results[1:]]
+            logits = model.logits(inputs) if inputs else _no_logits(model)
+            stops = np.cumsum([len(one.results) - 1 for one in group])
+            for one, own in zip(group, np.split(logits, stops[:-1]), strict=True):
+                bats, windows = one.results[0]
+                yield FileResult(one.audio, one.calls, bats, windows, own)
+
+
+def _no_logits(model: FieldModel) -> NDArray[np.float32]:
+    return np.zeros((0, len(model.card.classes)), np.float32)
 
 
 def _dump(result: FileResult) -> bytes:
