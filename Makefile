@@ -20,7 +20,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 bench: .venv/installed
-	$(BIN)/python benchmarks/run.py $(CASE)
+	$(BIN)/python benchmarks/run.py $(if $(RECORDINGS),--recordings "$(RECORDINGS)") $(CASE)
 
 calibrate: .venv/installed
 	$(BIN)/python benchmarks/calibrate.py

@@ -24,6 +24,7 @@ class Inputs:
     scratch: Path  # deleted after the run
     minutes: float
     recordings: Path | None  # None simulates them
+    seconds: float | None = None  # of every file: its recording, cut or looped
 
     @cached_property
     def audio(self) -> Path:
@@ -32,9 +33,10 @@ class Inputs:
         folder.mkdir()
         left = 60 * self.minutes
         for number, source in enumerate(cycle(self._sources())):
-            samples = source.read(0, min(source.frames, math.ceil(left * source.rate)))
+            seconds = min(self.seconds or source.duration, left)
+            samples = np.resize(source.read(), round(seconds * source.rate))
             sf.write(folder / f"{number:05}.wav", samples, source.rate, "PCM_16")
-            left -= source.duration
+            left -= seconds
             if left < 0.1:
                 break
         return folder

@@ -15,7 +15,7 @@ from time import perf_counter
 import click
 import psutil
 
-from benchmarks.turns import PAUSED, STARTED
+from benchmarks.turns import PAUSED, READY, STARTED
 
 BATIPI = Path(sysconfig.get_path("scripts")) / "batipi"
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -26,6 +26,7 @@ MEMORY_INTERVAL = 0.1
 class Program:
     arguments: tuple[str | Path, ...]
     folder: Path | None = None  # by default a new, empty one for every run
+    scale: float = 1  # for a program that does only a part of the work
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Case:
     reference: Program  # measured once for all the cases that have an equal one
     reference_runs: int = 3
     check: Callable[[], str] | None = None  # compares the results: a remark, or a ClickException
+    port: Program | None = None  # our own version of the reference, which runs once
 
 
 @dataclass
@@ -51,8 +53,12 @@ def compare(cases: Mapping[str, Case]) -> Iterator[str]:
         groups.setdefault((case.reference, case.reference_runs), {})[name] = case
     for (reference, runs), group in groups.items():
         ours, theirs = _take_turns(group, reference, runs)
+        ports = {port: [run(port)] for port in {case.port for case in group.values()} if port}
         for name, case in group.items():
             remark = f"; {case.check()}" if case.check else ""
+            if case.port:
+                lead = _median_seconds(ports[case.port]) / _median_seconds(ours[name])
+                remark += f"; our port {_describe(ports[case.port])}, {lead:.1f}x"
             ratio = _median_seconds(theirs) / _median_seconds(ours[name])
             yield (
                 f"{name}: ours {_describe(ours[name])}; reference {_describe(theirs)}{remark}; "
@@ -79,7 +85,7 @@ def _take_turns(
 def run(program: Program, while_paused: Callable[[], None] = lambda: None) -> Cost:
     """The wall time of a program on all cores, from start to exit less pauses, and its memory."""
     cost, finished, output = Cost(), Event(), []
-    start = perf_counter()
+    start, start_up = perf_counter(), 0.0
     with (
         TemporaryDirectory() as empty,
         subprocess.Popen(
@@ -105,10 +111,13 @@ def run(program: Program, while_paused: Callable[[], None] = lambda: None) -> Co
                     print(file=process.stdin, flush=True)
                 elif line.rstrip().endswith(STARTED):
                     cost.seconds, start = 0, perf_counter()
+                elif line.rstrip().endswith(READY):
+                    start_up = perf_counter() - start
                 else:
                     output.append(line)
             process.wait()
             cost.seconds += perf_counter() - start
+            cost.seconds = start_up + (cost.seconds - start_up) * program.scale
         finally:
             finished.set()
             process.kill()

@@ -20,7 +20,7 @@ CASES = [found.name.replace("_", "-") for found in pkgutil.iter_modules([str(HER
 @click.option(
     "--minutes",
     type=click.FloatRange(min=0.1),
-    default=20,
+    default=60,
     show_default=True,
     help="The length of the audio. With less, start-up weighs more.",
 )
@@ -29,14 +29,21 @@ CASES = [found.name.replace("_", "-") for found in pkgutil.iter_modules([str(HER
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of real recordings, repeated to fill the time.  [default: simulated ones]",
 )
-def main(names: tuple[str, ...], minutes: float, recordings: Path | None) -> None:
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0.1),
+    help="Cut or loop each recording to this length.  [default: its own]",
+)
+def main(
+    names: tuple[str, ...], minutes: float, recordings: Path | None, seconds: float | None
+) -> None:
     """Time the named cases, or all of them, against their references."""
     from batipi.core.errors import InputError
     from benchmarks.inputs import Inputs
     from benchmarks.measure import compare
 
     with TemporaryDirectory(prefix="batipi-bench-") as scratch:
-        inputs = Inputs(Path(scratch), minutes, recordings)
+        inputs = Inputs(Path(scratch), minutes, recordings, seconds)
         try:
             cases = {
                 name: import_module(f"benchmarks.cases.{name.replace('-', '_')}").prepare(inputs)

@@ -11,9 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from batipi.core.params import Section
+from batipi.core.params import ParamsFile, Section
+from batipi.core.plugins import plugin
 from batipi.models.common.params import ModelParams, TrainingParams
 from batipi.params import load_params
+from batipi.presets import preset_text
 from benchmarks.turns import pause, start_clock
 
 if TYPE_CHECKING:
@@ -41,7 +43,8 @@ class Job(Section):
 
     @property
     def params(self) -> ModelParams:
-        return load_params().models[self.model]
+        paper = ParamsFile(text=preset_text("paper"))
+        return paper.section(f"models.{self.model}", plugin("models", self.model).Params)
 
 
 def recipes(job: Job) -> "list[Recipe]":
@@ -74,13 +77,17 @@ def fits(job: Job) -> "list[Fit]":
 
 def cache_features(job: Job, clips: list[Clip], folder: Path) -> "FeatureCache":
     from batipi.calls.sequence import make_calls
+    from batipi.core.workers import map_on_all_cores
     from batipi.models.common.cache import FeatureCache
     from batipi.models.common.registry import extract_features
     from batipi.recordings.audio import read_wav
 
     cache, params = FeatureCache(folder), job.params.features
-    for path, _ in clips:
+
+    def cache_one(path: Path) -> None:
         cache[path.stem] = extract_features(job.model, *read_wav(path), make_calls([]), params)
+
+    list(map_on_all_cores(cache_one, [path for path, _ in clips]))
     return cache
 
 
@@ -90,18 +97,22 @@ def ours(job: Job) -> None:
     from batipi.core.store import Store
     from batipi.models.common.device import best_device
     from batipi.training.execution import run_fits
-    from batipi.training.fit import FitInputs, run_fit, starting_weights
+    from batipi.training.fit import FitInputs, Fitted, run_fit, starting_weights
 
     start_clock()
     with TemporaryDirectory() as scratch:
         features = cache_features(job, job.train + job.validation, Path(scratch, "features"))
         if len(job.points) > 1:
-            run_fits(fits(job), features, Store(Path(scratch, "fits")))
+            fitted = run_fits(fits(job), features, Store(Path(scratch, "fits")))
         else:
             [fit] = fits(job)
             supplies = FitInputs(features, starting_weights(fit))
             _restart_clock_at_first_module()
-            run_fit(fit, supplies, best_device())
+            file = Store(Path(scratch)).put("fit", run_fit(fit, supplies, best_device()))
+            fitted = [Fitted.read(fit, file)]
+    losses = {epoch["train_loss"] for one in fitted for epoch in one.record.curves}
+    if len(losses) < len(fitted) + job.training.epochs - 1:
+        sys.exit("Epochs are missing, or the fits learned nothing: their losses are the same.")
 
 
 def reference(job: Job) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from batipi.classifiers.batdetect2.classifier import MISSPELT, Detection, vote
+from batipi.classifiers.batdetect2.classifier import Detection, vote
+from batipi.classifiers.common.formats import MISSPELT
 from batipi.core import paths
 from batipi.core.tables import make_table, read_table, write_table
 from batipi.presets import preset_text
@@ -50,6 +51,8 @@ def _segments(folder: Path) -> Iterator[tuple[np.ndarray, int]]:
 def _same_answers(study: Path) -> str:
     path = study / paths.METRICS / "pretrained" / "batdetect2" / "natural" / "predictions.csv"
     ours = read_table(Predictions, path).set_index("segment")["predicted"].fillna("nothing")
+    if (ours == "nothing").all():
+        raise click.ClickException("No segment has an answer.")
     for segment, answer in ours.items():
         calls = json.loads((study / "reference" / f"{segment}.json").read_bytes())["annotation"]
         theirs, _ = vote([Detection(c["start_time"], c["class"], c["class_prob"]) for c in calls])

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.turns import pause
+from benchmarks.turns import end_start_up, pause
 
 THRESHOLD = 0.3
 
@@ -14,11 +14,14 @@ THRESHOLD = 0.3
 @click.argument("audio", type=click.Path(path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
 @click.argument("parts", type=int)
-def main(audio: Path, out: Path, parts: int) -> None:
+@click.argument("silence")
+def main(audio: Path, out: Path, parts: int, silence: str) -> None:
     from batdetect2 import api
     from batdetect2.utils.detector_utils import save_results_to_file
 
     config = api.get_config(detection_threshold=THRESHOLD)
+    api.process_file(silence, config=config)  # its first file loads more libraries
+    end_start_up()
     for number, files in enumerate(np.array_split(sorted(audio.glob("*.wav")), parts)):
         if number:
             pause()
