@@ -6,7 +6,9 @@ study:
 data:
   source: folder
 segments:
-  duration: 3.0  # a zero-crossing detector misses many calls
+  duration: 4.0  # a zero-crossing detector misses many calls
+swap:
+  max_segments: 2000  # a small effect needs many
 models:  # with so many segments, a few epochs are many steps
   calls:
     training: {batch_size: 32, epochs: 10}
