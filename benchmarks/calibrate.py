@@ -19,7 +19,7 @@ from batipi.presets import preset_text
 from batipi.results.tables import Effects
 from batipi.results.timing.finding import Finding
 from batipi.results.timing.study import study_findings
-from batipi.results.timing.verdict import CANNOT_TELL, IGNORES, USES
+from batipi.results.timing.verdict import IGNORES, USES
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,7 @@ def run_study(preset: str, changes: dict[str, Any], target: str, folder: Path) -
 
 
 def swap_holds(model: str, finding: Finding, truth: str) -> bool:
-    """A planted effect must be found. With none planted, a fit may still waver by accident."""
-    undecided = (finding.verdict, truth) == (CANNOT_TELL, IGNORES)
-    outcome = "ok" if finding.verdict == truth else "undecided" if undecided else "FAILED"
+    outcome = "ok" if finding.verdict == truth else "FAILED"
     effects = "".join(
         f", {name} {100 * one.value:+.1f} ({100 * one.low:+.1f} to {100 * one.high:+.1f})"
         for name, one in {"pull": finding.pull, "cost": finding.cost}.items()

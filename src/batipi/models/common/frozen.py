@@ -21,7 +21,8 @@ COLUMNS_PER_STEP = 8  # of each segment
 EMBEDDING = 64
 SHORTEST_LAG, LAG_RESOLUTION = 0.01, 0.15  # a share of the segment; a step of its logarithm
 DROPOUT = 0.3
-LAG_NOISE = 0.2  # in training, which keeps the weights of rare lags small
+LAG_NOISE = 0.1  # in training, which keeps the weights of rare lags small
+TIMING_GAIN = 0.5  # with more, a small study learns its recordings by their timing
 
 
 class FrozenNetwork(nn.Module):
@@ -44,6 +45,8 @@ class FrozenNetwork(nn.Module):
         )
         self.classify = nn.Linear(EMBEDDING, classes)
         lags = _lags(torch.ones(1, 2)).shape[1]
+        # All segments repeat in much the same way. Only the differences can be learned quickly.
+        self.standardize = nn.BatchNorm1d(lags, affine=False)
         self.timing = nn.Linear(lags, EMBEDDING + classes, bias=False)
         self.background = nn.Linear(BANDS, classes, bias=False)
         nn.init.zeros_(self.timing.weight)
@@ -77,12 +80,14 @@ class FrozenNetwork(nn.Module):
 
     def _head(self, columns: Tensor, weights: Tensor, lags: Tensor, background: Tensor) -> Tensor:
         """Each loud column votes. Timing can shift the votes, and change what a column means."""
+        lags = lags[..., None]
         if self.training:
             drawn = torch.multinomial(weights, COLUMNS_PER_STEP, replacement=True)
             columns = columns.take_along_dim(drawn[..., None], dim=1)
-            lags = lags + LAG_NOISE * torch.randn_like(lags)
+            lags = lags + LAG_NOISE * torch.randn_like(lags.expand(-1, -1, COLUMNS_PER_STEP))
         embedding = self.embed(columns.float().flatten(0, 1)).unflatten(0, columns.shape[:2])
-        gain, shift = self.timing(lags)[:, None].tensor_split([EMBEDDING], dim=2)
+        timing = self.timing(TIMING_GAIN * self.standardize(lags).mT)
+        gain, shift = timing.tensor_split([EMBEDDING], dim=2)
         votes = self.classify(embedding * (1 + gain.tanh())) + shift
         votes = cast(Tensor, votes + self.background(background)[:, None]).mT
         return votes if self.training else (votes * normalize(weights, p=1)[:, None]).sum(2)
@@ -115,4 +120,4 @@ def _lags(envelope: Tensor) -> Tensor:
     products = (later @ envelope[..., None])[..., 0]
     lags = torch.arange(1, count, device=envelope.device) / count
     bins = soft_bins(lags.log(), math.log(SHORTEST_LAG), 0, LAG_RESOLUTION)
-    return products[:, 1:] / (products[:, :1] + 1e-12) @ (bins / bins.sum(0).clamp(min=1).sqrt())
+    return (products[:, 1:] / (products[:, :1] + 1e-12) @ bins).sqrt()
