@@ -20,6 +20,7 @@ KEPT_COLUMNS = 48  # the loudest; a call fills from one to a few
 COLUMNS_PER_STEP = 8  # of each segment
 EMBEDDING = 64
 SHORTEST_LAG, LAG_RESOLUTION = 0.01, 0.15  # a share of the segment; a step of its logarithm
+FAINT = 0.1  # of the loudest column; a sound under this is not timed
 DROPOUT = 0.3
 LAG_NOISE = 0.1  # in training, which keeps the weights of rare lags small
 TIMING_GAIN = 0.5  # with more, a small study learns its recordings by their timing
@@ -45,7 +46,7 @@ class FrozenNetwork(nn.Module):
         )
         self.classify = nn.Linear(EMBEDDING, classes)
         lags = _lags(torch.ones(1, 2)).shape[1]
-        # All segments repeat in much the same way. Only the differences can be learned quickly.
+        # Only the differences between segments can be learned quickly.
         self.standardize = nn.BatchNorm1d(lags, affine=False)
         self.timing = nn.Linear(lags, EMBEDDING + classes, bias=False)
         self.background = nn.Linear(BANDS, classes, bias=False)
@@ -114,10 +115,14 @@ def _envelope(columns: Tensor) -> Tensor:
 
 
 def _lags(envelope: Tensor) -> Tensor:
-    """How much the sound repeats after each lag, up to the whole segment, in smooth bins."""
+    """How often the next sound comes after each lag, up to the whole segment, in smooth bins.
+
+    Counting all later sounds would mostly tell how many there are, and not how they are spaced.
+    """
     count = envelope.shape[1]
-    later = pad(envelope, (0, count - 1)).unfold(1, count, 1)
-    products = (later @ envelope[..., None])[..., 0]
+    heard = (envelope / FAINT - 1).clamp(0, 1)
+    later = pad(heard, (0, count - 1)).unfold(1, count, 1)[..., 1:]
+    is_next = later * pad(1 - later[..., :-1], (1, 0), value=1).cumprod(2)
+    shares = normalize((heard[:, None] @ is_next)[:, 0], p=1)
     lags = torch.arange(1, count, device=envelope.device) / count
-    bins = soft_bins(lags.log(), math.log(SHORTEST_LAG), 0, LAG_RESOLUTION)
-    return (products[:, 1:] / (products[:, :1] + 1e-12) @ bins).sqrt()
+    return (shares @ soft_bins(lags.log(), math.log(SHORTEST_LAG), 0, LAG_RESOLUTION)).sqrt()

@@ -15,7 +15,7 @@ Features = dict[str, NDArray[Any]]
 
 FROZEN = (
     "Not the paper's network. Only the first layers are used, and they are not trained. A small new"
-    " head reads their output, and hears timing by how the sound repeats over the whole segment."
+    " head reads their output, and hears timing as the lags from one loud moment to the next."
 )
 
 
