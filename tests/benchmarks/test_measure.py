@@ -1,11 +1,13 @@
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import pytest
 
 from benchmarks import measure
+from benchmarks.against_batdetect2 import share_found
 from benchmarks.measure import Case, Cost, Program, compare, run
 
 ROOT = Path(__file__).parents[2]
@@ -54,6 +56,21 @@ def test_pauses_and_what_precedes_the_start_are_off_the_clock(monkeypatch, signa
     ticks = iter([0, 2, 100, 103])
     monkeypatch.setattr(measure, "perf_counter", lambda: next(ticks))
     assert run(python(f"from benchmarks import turns; turns.{signal}()")).seconds == seconds
+
+
+def test_a_part_of_the_work_is_scaled_but_not_its_start_up(monkeypatch):
+    ticks = iter([0, 5, 7])
+    monkeypatch.setattr(measure, "perf_counter", lambda: next(ticks))
+    program = python("from benchmarks import turns; turns.end_start_up()")
+    assert run(replace(program, scale=10)).seconds == 25
+
+
+def test_calls_that_were_not_found_fail_a_case():
+    theirs = {"a": [0.1, 0.2, 0.3]}
+    assert share_found(theirs, {"a": [0.102, 0.199]}).startswith("2 of")
+    for reference, ours in [(theirs, {}), (theirs, {"a": [0.15, 0.25]}), ({}, theirs)]:
+        with pytest.raises(click.ClickException, match="Only 0"):
+            share_found(reference, ours)
 
 
 def test_peak_memory_counts_child_processes():

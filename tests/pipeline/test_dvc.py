@@ -26,6 +26,18 @@ def test_a_second_run_does_nothing_and_leaves_git_clean(finished_study):
     assert not [name for name in tracked if name.endswith((".wav", ".safetensors"))]
 
 
+def test_derived_audio_is_on_disk_once_and_recordings_stay_plain_files(finished_study):
+    folder = finished_study.folder
+    cached = {file.stat().st_ino for file in (folder / ".dvc/cache").rglob("*")}
+    derived = [
+        file for part in ("segments", "conditions") for file in folder.glob(f"data/{part}/**/*.wav")
+    ]
+    assert len(derived) == 3 * 12
+    assert {file.stat().st_ino for file in derived} <= cached
+    own = [file.stat() for file in (folder / "data/raw").rglob("*.*")]
+    assert {(one.st_nlink, bool(one.st_mode & 0o200)) for one in own} == {(1, True)}
+
+
 def test_the_summary_has_the_public_names(finished_study):
     summary = json.loads((finished_study.folder / SUMMARY).read_text())
     for experiment in ("within", "cross"):
@@ -148,6 +160,7 @@ def test_check_tells_what_would_be_used_and_changes_nothing(study, tmp_path):
     assert "4 Nyctalus noctula, in 4 groups" in output
     assert len(re.findall(r"flat battery.wav: .*empty", output)) == 1
     assert "Fits: at most 9" in output
+    assert re.search(r"Time: about \d+ (s|min)\nDisk: about 0\.\d+ GB", output)
     assert "With 12 groups" in output
     assert "a.txt" in output
     assert "Nothing to fix" not in output

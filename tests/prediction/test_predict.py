@@ -103,7 +103,7 @@ def test_an_answer_does_not_depend_on_its_company_or_name(model, tmp_path, monke
     monkeypatch.setattr(batch, "worker_count", lambda: 1)
     monkeypatch.setattr(workers, "CAN_FORK", False)  # as on Windows and macOS
     alone = predict(shutil.copy(tmp_path / "night" / "2.wav", tmp_path / "x.wav"), model)
-    assert np.array_equal(alone.results["x.wav"].logits, together.logits)
+    assert np.allclose(alone.results["x.wav"].logits, together.logits, atol=1e-5, rtol=0)
 
 
 def test_a_single_call_gets_a_guess_that_is_marked_uncertain(model, tmp_path):

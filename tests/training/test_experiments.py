@@ -89,6 +89,18 @@ def test_strict_trains_on_the_whole_fold_when_there_is_nothing_to_choose(params)
     assert len({fit.seed for fit in fits}) == 6
 
 
+def test_the_next_steps_fit_is_made_early_only_if_it_is_known_and_is_never_scored(params):
+    early, later = [], []
+    searches = trainer(params, early).strict(training_sets(), 1, next_set=SEGMENTS)
+    trainer(params, later).strict({0: SEGMENTS}, 1)
+    assert [len(search.chosen.fit.train) for search in searches] == [40] * 3
+    assert early[3:] == later
+
+    searching = []
+    trainer(params, searching, patience=5).strict(training_sets(), 1, next_set=SEGMENTS)
+    assert len(searching) == 3
+
+
 def test_the_paper_chooses_one_point_on_the_reported_folds(params):
     one = trainer(params, [], favours_a_rate_per_fold, patience=5, **PAPER_GRID)
     searches = one.paper_cross_validation(SEGMENTS, repeats=1)

@@ -1,6 +1,6 @@
 """Finding the calls of many files, or of one long one, on all cores.
 
-A file's result depends on that file alone: not on the number of cores, nor on the other files.
+A file's calls depend on that file alone: not on the number of cores, nor on the other files.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

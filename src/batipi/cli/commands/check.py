@@ -125,7 +125,7 @@ def _show_cost(params: Params, seconds: float, free: int, untimed: set[str]) -> 
     estimate = estimate_study(params, _used_segments(), untimed)
     without = f", without {', '.join(estimate.left_out)}" if estimate.left_out else ""
     click.echo(f"Time: about {time_in_words(seconds + estimate.seconds)}{without}")
-    click.echo(f"Disk: about {estimate.bytes / 1e9:.1f} GB{without}; {free / 1e9:.0f} GB is free")
+    click.echo(f"Disk: about {estimate.bytes / 1e9:.2f} GB{without}; {free / 1e9:.0f} GB is free")
     return ["The study may not fit on this disk."] if estimate.bytes > free else []
 
 
