@@ -47,7 +47,7 @@ COMMANDS = [
 ]
 FUNCTIONS = [
     f"[batipi.read_audio(file) for file in Path('{AUDIO}').rglob('*.wav')]",
-    f"[batipi.retime(file) for file in Path('{AUDIO}').rglob('*.wav')]",
+    f"[batipi.retime(file) for file in Path('{AUDIO}').glob('Myotis*/*.wav')]",
     f"batipi.detect('{AUDIO}')",
     f"batipi.predict('{AUDIO}', '{MODEL}').files",
     f"batipi.probe('{AUDIO}', '{MODEL}')",
