@@ -1,6 +1,5 @@
 """Naming the species in recordings. docs/predicting.md describes the tables."""
 
-from importlib import import_module
 from pathlib import Path
 
 from batipi.calls.batch import Scanned
@@ -71,8 +70,6 @@ def predict_inputs(
     answers = Answers(model.card, {}, min_probability)
     for given, result in zip(inputs, file_results(inputs, model, data, resume), strict=True):
         answers.results[given.name] = result
-        # Whatever is left until the workers have finished runs on one core.
-        import_module("batipi.prediction.tables")
         if isinstance(result, FileResult):
-            answers.of_bats(result)
+            answers.of_bats(result)  # once the workers have finished, only one core would be busy
     return answers
