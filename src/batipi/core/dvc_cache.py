@@ -25,13 +25,15 @@ def link_to_cache(folder: Path) -> None:
             return
         for file, digest in zip(files, pool.map(_md5, files), strict=True):
             cached = Path(cache.oid_to_path(digest))
-            if not cached.exists():
+            # An administrator can edit even a read-only file, and with it the cache.
+            if cached.exists() and cached.read_bytes() == file.read_bytes():
+                source, target = cached, file
+            else:
                 cache.makedirs(str(cached.parent))  # with the permissions of a shared cache
-                cached.hardlink_to(file)
-                cache.protect(str(cached))
-            elif cache.is_protected(str(cached)):  # by which DVC knows that nobody has changed it
-                with atomic_path(file) as draft:
-                    draft.hardlink_to(cached)
+                source, target = file, cached
+            with atomic_path(target) as draft:
+                draft.hardlink_to(source)
+            cache.protect(str(cached))
 
 
 def _md5(file: Path) -> str:
