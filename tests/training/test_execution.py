@@ -152,7 +152,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--no-nanny", "--no-dashboard", "--nthreads", "2"]
         # The study's paths are relative, so none of its files can be found from there.
-        workers = [subprocess.Popen(command, cwd=tmp_path) for _ in range(2)]
+        environment = os.environ | {"OMP_NUM_THREADS": "2"}  # which must not change the weights
+        workers = [subprocess.Popen(command, cwd=tmp_path, env=environment) for _ in range(2)]
 
         def kill_a_worker_in_a_fit():
             wait_until(finished_fits)
@@ -177,7 +178,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(
 def test_a_worker_with_other_code_is_refused(study):
     [fit], fit_inputs = some_fits(1)
     with pytest.raises(InputError, match="other code"):
-        cluster._run(run_fit, fit, fit_inputs, "another digest", 1)
+        cluster._run(run_fit, fit, fit_inputs, "another digest")
 
 
 def test_an_address_without_a_scheduler_is_named(study, monkeypatch):

@@ -10,7 +10,6 @@ from threading import Lock
 from typing import Any
 
 import torch
-from dask.system import cpu_count
 from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 
@@ -38,9 +37,7 @@ class Cluster:
     def submit(self, worker: str, task: Task, fit: Fit) -> Future[Any]:
         # If that worker dies, Dask gives the task to another.
         pool = self.client.get_executor(workers=[worker], allow_other_workers=True, pure=False)
-        future: Future[Any] = pool.submit(
-            _run, task, fit, self.inputs, fit_code(fit.model), torch.get_num_threads()
-        )
+        future: Future[Any] = pool.submit(_run, task, fit, self.inputs, fit_code(fit.model))
         return future
 
 
@@ -73,13 +70,12 @@ def _keep_on_cluster(inputs: FitInputs) -> FitInputs:
     return inputs
 
 
-def _run(task: Task, fit: Fit, inputs: FitInputs, code: str, threads: int) -> Any:
+def _run(task: Task, fit: Fit, inputs: FitInputs, code: str) -> Any:
     if code != fit_code(fit.model):
         raise InputError(
             "A worker of the cluster has other code than this study, or another version of torch, "
             "torchaudio, timm or hear21passt. Install the same there and restart the workers."
         )
     with ONE_AT_A_TIME:
-        # The number of threads decides the order of sums, and so their rounding.
-        torch.set_num_threads(min(threads, cpu_count()))
+        torch.set_num_threads(1)  # as in a local fit: with more, sums would be rounded otherwise
         return task(fit, inputs, best_device())
