@@ -29,16 +29,21 @@ def draw_figures(
     return dict(zip(drawings, map_on_all_cores(draw, drawings), strict=True))
 
 
-def write_page(template: str, path: Path, **values: Any) -> None:
+def fill_in(template: Path, **values: Any) -> str:
+    """A template can include those in its own folder, and the report's."""
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    return templates.get_template(template.name).render(wording=wording, **values)
+
+
+def write_page(template: str, path: Path, **values: Any) -> None:
     release = f"batipi {RELEASE} (code {code_digest('**/*.py')[:12]})"
-    page = templates.get_template(template).render(wording=wording, release=release, **values)
+    page = fill_in(Path(__file__).with_name(template), release=release, **values)
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8", newline="\n")

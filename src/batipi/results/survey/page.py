@@ -5,13 +5,12 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import jinja2
 import matplotlib.style
 from matplotlib.figure import Figure
 
 from batipi.prediction.answers import Answers
-from batipi.results import wording
 from batipi.results.figures import style
+from batipi.results.report.pages import fill_in
 from batipi.results.survey import activity, counts
 from batipi.results.survey.counts import Survey
 from batipi.results.survey.examples import examples
@@ -38,21 +37,12 @@ def survey_page(answers: Answers) -> str:
             for name, draw in drawings.items()
         }
         pictures = examples(survey, answers)
-    here = Path(__file__).parent
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([here, here.with_name("report")]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return templates.get_template("survey.html").render(
+    return fill_in(
+        Path(__file__).with_name("survey.html"),
         survey=survey,
         answers=answers,
         figures=figures,
         examples=pictures,
         counts=counts,
-        wording=wording,
         version=version("batipi"),
     )
