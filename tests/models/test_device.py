@@ -98,7 +98,7 @@ def test_apples_gpu_is_used_in_float32(machine, monkeypatch):
     monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     device = best_device()
     assert (device.type, precision(device), gpu_bytes(device)) == ("mps", torch.float32, 0)
-    with autocast(device):
+    with autocast(torch.nn.Linear(1000, 1000), device):
         assert not torch.is_autocast_enabled("mps")
 
 

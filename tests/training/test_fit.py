@@ -65,6 +65,22 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.parametrize(("mixed_from", "trains_alike"), [(11, True), (10, False)])
+def test_only_a_large_network_trains_in_16_bits(run, monkeypatch, mixed_from, trains_alike):
+    plain = run(plan())[0]["weight"]
+    monkeypatch.setattr(device, "precision", lambda _: torch.bfloat16)
+    monkeypatch.setattr(device, "MIXED_FROM", mixed_from)
+    assert run(plan())[0]["weight"].equal(plain) == trains_alike
+
+
+def test_answers_are_not_rounded_on_a_machine_with_bfloat16(monkeypatch):
+    monkeypatch.setattr(device, "precision", lambda _: torch.bfloat16)
+    monkeypatch.setattr(device, "MIXED_FROM", 0)
+    network, segment = nn.Linear(4, 2), FEATURES["segment0"]
+    [logits] = inference.compute_logits(network, [segment])
+    assert_close(logits, network(torch.from_numpy(segment["input"])))
+
+
 @pytest.mark.parametrize(("batch_size", "accumulation"), [(4, 1), (1, 4), (2, 2)])
 def test_the_loop_is_plain_adamw_however_a_step_is_split(run, batch_size, accumulation):
     torch.manual_seed(5)

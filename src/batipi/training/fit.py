@@ -115,7 +115,8 @@ def run_fit(fit: Fit, inputs: FitInputs, device: torch.device) -> bytes:
     for epoch, loss in enumerate(_train(network, fit, features, device), start=1):
         if not math.isfinite(loss):
             raise InputError(f"{fit.model} diverged at {fit.point}. Lower its learning_rate.")
-        scores = {"train_loss": loss} | _validate(network, fit.validation, features)
+        with autocast(network, device):
+            scores = {"train_loss": loss} | _validate(network, fit.validation, features)
         curves.append(scores)
         merit = {"last": epoch, "lowest_loss": -loss, "best_f1": scores.get("validation_f1", 0)}
         if merit[fit.keep] > best:
@@ -182,6 +183,7 @@ def _train(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: 1.0 if training.schedule == "constant" else _one_cycle(step, steps)
     )
+    mixed_precision = autocast(network, device)
     scaler = torch.GradScaler(device.type, enabled=precision(device) == torch.float16)
     # A generator of its own gives every model the same draws, whatever randomness the model uses.
     sampler = torch.Generator().manual_seed(fit.seed)
@@ -201,7 +203,7 @@ def _train(
             for step in draw_epoch(labels, sampler).split(per_step):
                 for batch in step.split(at_once):
                     arrays = collate([features[segments[index]] for index in batch], device)
-                    with autocast(device):
+                    with mixed_precision:
                         logits = network(**arrays)
                     loss = _summed_loss(logits, labels[batch].to(device))
                     scaler.scale(loss / per_step).backward()

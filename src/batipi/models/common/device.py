@@ -7,6 +7,7 @@ import shutil
 import torch
 
 INSTALL = "install torch, torchaudio and torchvision as pytorch.org describes,"
+MIXED_FROM = 1_000_000  # trained weights; fewer are no faster in 16 bits
 
 
 def usable_devices() -> list[str]:
@@ -80,9 +81,11 @@ def precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def autocast(device: torch.device) -> torch.autocast:
+def autocast(network: torch.nn.Module, device: torch.device) -> torch.autocast:
+    """The precision of the network's training."""
     dtype = precision(device)
-    if dtype == torch.float32:
+    trained = sum(one.numel() for one in network.parameters() if one.requires_grad)
+    if dtype == torch.float32 or trained < MIXED_FROM:
         return torch.autocast(device.type, enabled=False)
     return torch.autocast(device.type, dtype)
 

@@ -60,24 +60,23 @@ class FrozenNetwork(nn.Module):
     @torch.no_grad()
     def frozen_output(self, **features: Tensor) -> dict[str, Tensor]:
         [picture] = features.values()
-        with torch.autocast(picture.device.type, enabled=False):
-            background = _quartile(picture[..., ::3])
-            above = picture - background[..., None]
-            above *= PEAK / (above.amax((1, 2), keepdim=True) + 1e-6)
-            maps = self.layers.eval()(above)
-            if maps.shape[2] != self.rows:
-                maps = adaptive_avg_pool2d(maps, (self.rows, maps.shape[3]))
-            columns = _without_silence(maps.flatten(2), above)
-            envelope = _envelope(columns)
-            weights, loudest = envelope.topk(min(KEPT_COLUMNS, envelope.shape[1]))
-            kept = columns.take_along_dim(loudest[..., None], dim=1)
-            spectrum = adaptive_avg_pool1d(background, BANDS)
-            return {
-                "columns": (normalize(kept, dim=2) * kept.shape[2] ** 0.5).half(),
-                "weights": weights + 1e-6,
-                "lags": _lags(envelope),
-                "background": normalize(spectrum - spectrum.mean(1, keepdim=True)),
-            }
+        background = _quartile(picture[..., ::3])
+        above = picture - background[..., None]
+        above *= PEAK / (above.amax((1, 2), keepdim=True) + 1e-6)
+        maps = self.layers.eval()(above)
+        if maps.shape[2] != self.rows:
+            maps = adaptive_avg_pool2d(maps, (self.rows, maps.shape[3]))
+        columns = _without_silence(maps.flatten(2), above)
+        envelope = _envelope(columns)
+        weights, loudest = envelope.topk(min(KEPT_COLUMNS, envelope.shape[1]))
+        kept = columns.take_along_dim(loudest[..., None], dim=1)
+        spectrum = adaptive_avg_pool1d(background, BANDS)
+        return {
+            "columns": (normalize(kept, dim=2) * kept.shape[2] ** 0.5).half(),
+            "weights": weights + 1e-6,
+            "lags": _lags(envelope),
+            "background": normalize(spectrum - spectrum.mean(1, keepdim=True)),
+        }
 
     def _head(self, columns: Tensor, weights: Tensor, lags: Tensor, background: Tensor) -> Tensor:
         """Each loud column votes. Timing can shift the votes, and change what a column means."""

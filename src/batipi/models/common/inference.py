@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from batipi.models.common.cache import FeatureSource
-from batipi.models.common.device import autocast, gpu_bytes
+from batipi.models.common.device import gpu_bytes
 
 BATCH_SIZE = 4
 RESIDENT_BYTES = 2**28  # of features for each fit; on a GPU, a tenth of its memory
@@ -36,12 +36,14 @@ def resident(features: FeatureSource, segments: list[str], device: torch.device)
 
 @torch.inference_mode()
 def compute_logits(network: nn.Module, segments: Iterable[Mapping[str, Any]]) -> torch.Tensor:
-    """A row of float32 logits for each segment, on the CPU."""
+    """A row of float32 logits for each segment, on the CPU.
+
+    No autocast here: in 16 bits, an answer would depend on the machine and on its batch.
+    """
     if network.training:  # walking the modules costs as much as a small network's pass
         network.eval()
     device = next(network.parameters()).device
     remaining, logits = iter(segments), []
     while batch := list(islice(remaining, BATCH_SIZE)):
-        with autocast(device):
-            logits.append(network(**collate(batch, device)).float().cpu())
+        logits.append(network(**collate(batch, device)).float().cpu())
     return torch.cat(logits)
