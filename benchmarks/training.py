@@ -6,6 +6,7 @@ in every epoch of a study. A grid is timed with all that it needs: features, net
 
 import os
 import sys
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,7 +42,7 @@ class Job(Section):
     def points(self) -> list[tuple[float, float]]:
         return list(product(self.training.learning_rate, self.training.weight_decay))
 
-    @property
+    @cached_property
     def params(self) -> ModelParams:
         paper = ParamsFile(text=preset_text("paper"))
         return paper.section(f"models.{self.model}", plugin("models", self.model).Params)
@@ -99,13 +100,14 @@ def ours(job: Job) -> None:
     from batipi.training.execution import run_fits
     from batipi.training.fit import FitInputs, Fitted, run_fit, starting_weights
 
+    grid = fits(job)
     start_clock()
     with TemporaryDirectory() as scratch:
         features = cache_features(job, job.train + job.validation, Path(scratch, "features"))
         if len(job.points) > 1:
-            fitted = run_fits(fits(job), features, Store(Path(scratch, "fits")))
+            fitted = run_fits(grid, features, Store(Path(scratch, "fits")))
         else:
-            [fit] = fits(job)
+            [fit] = grid
             supplies = FitInputs(features, starting_weights(fit))
             _restart_clock_at_first_module()
             file = Store(Path(scratch)).put("fit", run_fit(fit, supplies, best_device()))

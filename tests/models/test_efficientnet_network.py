@@ -4,6 +4,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from batipi.models.efficientnet.depthwise import Depthwise
 from batipi.models.efficientnet.network import EfficientNet
 
 
@@ -39,6 +40,21 @@ def test_training_equals_timm_in_outputs_gradients_and_running_statistics(networ
     )
     for (name, own), other in zip(network.body.named_parameters(), stock.parameters(), strict=True):
         assert (own.grad - other.grad).norm() < 1e-3 * other.grad.norm() + 1e-3, name
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize(("size", "stride"), [(3, 1), (3, 2), (5, 1), (5, 2)])
+@pytest.mark.parametrize("shape", [(8, 12), (7, 9), (2, 3)])
+def test_the_depthwise_gradients_are_those_of_a_plain_convolution(dtype, size, stride, shape):
+    # Small whole numbers, whose sums are exact in either type.
+    x = torch.randint(-1, 2, (2, 16, *shape)).to(dtype, memory_format=torch.channels_last)
+    weight = torch.randint(-1, 2, (16, 1, size, size)).to(dtype)
+    inputs = x.requires_grad_(), weight.requires_grad_()
+    plain = torch.conv2d(x.float(), weight.float(), None, stride, size // 2, groups=16)
+    above = torch.randint_like(plain, -1, 2)
+
+    ours = torch.autograd.grad(Depthwise.apply(x, weight, stride), inputs, above.to(dtype))
+    assert_close(ours, torch.autograd.grad(plain, inputs, above), atol=0, rtol=0)
 
 
 def test_inference_equals_timm(network):

@@ -53,6 +53,13 @@ def one_cpu_thread():
     torch.set_num_threads(before)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def estimate_even_small_jobs():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("batipi.training.execution.ESTIMATE_FROM", 1)
+        yield
+
+
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
     """What `within` reads. Masks and patchout make its fits depend on the random generator."""
@@ -122,6 +129,11 @@ def test_the_number_of_fits_and_an_estimate_come_before_training(unbroken):
     assert count == f"Fits: {FOLDS} to run, 0 finished before"
     assert estimate.startswith("Estimated time on ")
     assert first.startswith(f"Fit 1 of {FOLDS} done")
+
+
+def test_a_job_of_a_few_batches_does_not_wait_for_an_estimate(study, monkeypatch):
+    monkeypatch.setattr("batipi.training.execution.ESTIMATE_FROM", 50)
+    assert run_stage().splitlines()[1].startswith(f"Fit 1 of {FOLDS} done")
 
 
 def test_cross_reuses_the_fit_that_within_made_of_the_same_segments(unbroken):

@@ -37,6 +37,7 @@ log = logging.getLogger(__name__)
 # Not a parameter, because DVC would then train again whenever the address changed.
 CLUSTER_VARIABLE = "BATIPI_CLUSTER"
 VALIDATION_COST = 1 / 3  # of a clip, as a share of training on it
+ESTIMATE_FROM = 50  # batches; the trial takes two, while all other workers wait
 FIT_BYTES = 2**30  # of memory, and ten times the size of the pretrained weights
 NEW_WORKERS_INTERVAL = 1.0  # seconds
 
@@ -141,12 +142,14 @@ def as_finished(fits: dict[str, Fit], executor: Executor) -> Iterator[tuple[str,
 
 
 def _log_estimate(fits: list[Fit], executor: Executor) -> None:
-    workers = executor.workers()
-    pace = executor.submit(workers[0], seconds_per_clip, fits[0]).result()
     clips = sum(
         fit.training.epochs * (len(fit.train) + VALIDATION_COST * len(fit.validation))
         for fit in fits
     )
+    if clips < ESTIMATE_FROM * fits[0].training.batch_size:
+        return
+    workers = executor.workers()
+    pace = executor.submit(workers[0], seconds_per_clip, fits[0]).result()
     rounds = math.ceil(len(fits) / len(workers))
     log.info(
         "Estimated time on %s: %s%s",

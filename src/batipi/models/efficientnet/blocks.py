@@ -11,6 +11,8 @@ from timm.models._efficientnet_blocks import InvertedResidual
 from torch import Tensor
 from torch.nn.functional import conv2d, linear, pad, silu
 
+from batipi.models.efficientnet.depthwise import Depthwise
+
 # With fewer positions per input channel than this, a covariance costs more than it saves.
 POSITIONS_PER_CHANNEL = 100
 
@@ -79,7 +81,7 @@ def _fold(
 
 def _depthwise(x: Tensor, conv: Any, norm: Any) -> Tensor:
     if norm.training:
-        activated: Tensor = norm(conv(x))
+        activated: Tensor = norm(Depthwise.apply(x, conv.weight.to(x.dtype), conv.stride[0]))
         return activated
     weight, bias = _fold(conv.weight, norm, norm.running_mean, norm.running_var)
     return silu(conv2d(x, weight, bias, conv.stride, conv.padding, groups=conv.groups))
@@ -93,6 +95,6 @@ def _excite_and_project(x: Tensor, se: Any, projection: Any) -> Tensor:
     hidden = silu(linear(squeezed, se.conv_reduce.weight.flatten(1), se.conv_reduce.bias))
     gate = linear(hidden, se.conv_expand.weight.flatten(1), se.conv_expand.bias).sigmoid()
     if rows.shape[1] < projection.out_channels:
-        return conv2d(x * gate[..., None, None], projection.weight)
+        return _mix((x * gate[..., None, None]).movedim(1, 3), projection.weight.flatten(1))
     weights = gate[:, None] * projection.weight.flatten(1)
     return (rows @ weights.mT).unflatten(1, x.shape[2:]).movedim(3, 1)
