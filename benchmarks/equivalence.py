@@ -90,10 +90,14 @@ def train_both(job: "Job", test: "list[Clip]", folder: Path, rate_factor: float)
     default=1.0,
     help="Multiply our learning rate alone by this, to see that the check can fail.",
 )
-def main(seeds: int, rate_factor: float) -> None:
+@click.option("--bfloat16", is_flag=True, help="Let our side use it, on a CPU that has it.")
+def main(seeds: int, rate_factor: float, bfloat16: bool) -> None:
     """Fail unless the two sides' log-loss is the same within a fixed margin."""
+    from batipi.models.common import device
     from benchmarks.against_recipe import make_job, simulated_clips
 
+    if device.best_device().type == "cpu" and not bfloat16:  # there, the recipe has float32
+        device.MIXED_FROM = sys.maxsize
     losses = []
     with TemporaryDirectory(prefix="batipi-bench-") as scratch:
         clips = simulated_clips(Path(scratch, "audio"), TRAIN + TEST)
