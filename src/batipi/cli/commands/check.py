@@ -39,7 +39,8 @@ def check(context: click.Context) -> None:
     faults, doubts = _rehearse(context, params, untimed={"passt"} if too_slow else set())
     faults += _show_weights(params)
     where = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
-    click.echo(f"Device: {where}, {str(precision(device)).removeprefix('torch.')}")
+    dtype = str(precision(device)).removeprefix("torch.")
+    click.echo(f"Device: {where}, with {dtype} for training large networks")
     for note in device_notes():
         click.echo(f"  {note}")
     if too_slow:
